@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(Orrery VERSION 1.0.0 LANGUAGES C CXX
+  DESCRIPTION "Gravitational N-body simulator for the desktop and the lecture hall")
+
+option(ORRERY_CUDA "Use the GPU, if the CUDA Toolkit is installed" ON)
+option(ORRERY_WINDOW "Build the window and the renderer, which need OpenGL" ON)
+option(ORRERY_TESTS "Offer the tests, as the target orrery_tests" ON)
+option(ORRERY_PORTABLE "Compile for every current GPU generation, as a package should" OFF)
+option(ORRERY_WERROR "Treat warnings as errors" OFF)
+set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Toolchain)
+include(Embed)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_subdirectory(sim)
+if(ORRERY_WINDOW AND EXISTS "${PROJECT_SOURCE_DIR}/render/CMakeLists.txt")
+  add_subdirectory(render)
+endif()
+add_subdirectory(app)
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,90 @@
+#include "app/commands/shared_options.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "sim/error.hpp"
+
+namespace orrery {
+namespace {
+
+std::string flag_of(const SettingRow& row) { return fmt::format("--{}", row.key); }
+
+std::string value_name(const SettingRow& row) {
+  switch (row.type) {
+    case SettingRow::Type::choice: return fmt::to_string(fmt::join(row.choices, "|"));
+    case SettingRow::Type::number: return "X";
+    case SettingRow::Type::integer: return "N";
+    case SettingRow::Type::text: break;
+  }
+  return "TEXT";
+}
+
+}  // namespace
+
+std::vector<Option> with_source_options(std::vector<Option> own, bool source_required) {
+  own.insert(own.begin(), {.name = "SOURCE",
+                           .help = "A built-in scene's name, a scene file or a file of bodies.",
+                           .required = source_required});
+  for (const SettingRow& row : setting_rows()) {
+    own.push_back({flag_of(row), value_name(row), std::string(row.help)});
+  }
+  own.push_back({.name = "--set",
+                 .value = "KEY=VALUE",
+                 .help = "A parameter of a generated scene; `orrery scenes` lists them.",
+                 .repeatable = true});
+  own.push_back({.name = "--add",
+                 .value = "FILE",
+                 .help = "A JPL Horizons vector table whose body joins the scene.",
+                 .repeatable = true});
+  return own;
+}
+
+Source source_from(const Arguments& arguments) {
+  Source source{.name = arguments.text("SOURCE").value_or(default_source),
+                .additions = arguments.all("--add")};
+  for (const SettingRow& row : setting_rows()) {
+    if (const auto value = arguments.text(flag_of(row))) source.settings.emplace(row.key, *value);
+  }
+  validate(overridden({}, source.settings));  // a mistyped flag need not wait for a large file
+  for (const std::string& text : arguments.all("--set")) {
+    for (const auto& [key, value] : parse_assignments("--set", text))
+      source.parameters[key] = value;
+  }
+  return source;
+}
+
+Scene load_and_report(const Source& source) {
+  Scene scene = load_source(source);
+  for (const std::string& note : scene.notes) fmt::print(stderr, "{}\n", note);
+  return scene;
+}
+
+Overrides parse_assignments(const std::string& flag, const std::string& text) {
+  Overrides assignments;
+  std::istringstream items(text + ",");
+  for (std::string item; std::getline(items, item, ',');) {
+    const std::size_t equals = item.find('=');
+    if (equals == std::string::npos) {
+      throw InputError(fmt::format("{} takes KEY=VALUE[,KEY=VALUE], not '{}'", flag, text));
+    }
+    assignments[item.substr(0, equals)] = item.substr(equals + 1);
+  }
+  return assignments;
+}
+
+Option steps_option() { return {"--steps", "K", "Take K steps."}; }
+Option until_option() { return {"--until", "T", "End exactly at simulated time T."}; }
+Option json_option() { return {"--json", "", "Print one JSON object."}; }
+Option force_option() { return {"--force", "", "Replace files that exist."}; }
+
+Goal goal_from(const Arguments& arguments, double time) {
+  if (arguments.has("--steps") == arguments.has("--until")) {
+    throw InputError("give exactly one of --steps K and --until T");
+  }
+  if (const auto steps = arguments.integer("--steps", non_negative)) return {.steps = *steps};
+  return {.until = *arguments.number("--until", {time})};
+}
+
+}  // namespace orrery

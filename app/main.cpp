@@ -1,0 +1,31 @@
+#include "app/commands/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace orrery;
+  const Program program{
+      .name = "orrery",
+      .summary = "A gravitational N-body simulator. With no command, opens the live window.",
+      .commands =
+          {
+              // view_command(),
+
+              // run_command(),
+
+              // compare_command(),
+
+              // render_command(),
+
+              // bench_command(),
+
+              // devices_command(),
+
+              // scenes_command(),
+
+              // info_command(),
+
+              // convert_command(),
+          },
+      .default_command = "view",
+  };
+  return run_program(program, argc, argv);
+}

@@ -1,0 +1,36 @@
+# Chooses the GPUs to compile for, unless CMAKE_CUDA_ARCHITECTURES or CUDAARCHS already does.
+
+if(CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+  return()
+endif()
+
+execute_process(COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --list-gpu-code OUTPUT_VARIABLE listing)
+string(REGEX MATCHALL "[0-9]+" supported "${listing}")
+list(SORT supported COMPARE NATURAL)
+list(GET supported 0 oldest)
+
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+  OUTPUT_VARIABLE listing ERROR_QUIET)
+string(REGEX MATCHALL "[0-9]+\\.[0-9]" wanted "${listing}")
+string(REPLACE "." "" wanted "${wanted}")
+
+if(ORRERY_PORTABLE)
+  set(wanted 75 80 86 90 100 120)
+elseif(NOT wanted)
+  set(wanted 90)
+  set(guessed ON)
+endif()
+
+set(chosen "")
+foreach(architecture IN LISTS wanted)
+  if(architecture IN_LIST supported)
+    list(APPEND chosen ${architecture}-real)
+  else()
+    set(guessed ON)
+  endif()
+endforeach()
+if(guessed OR ORRERY_PORTABLE)
+  list(APPEND chosen ${oldest}-virtual)  # the driver compiles this for any other GPU
+endif()
+list(REMOVE_DUPLICATES chosen)
+set(CMAKE_CUDA_ARCHITECTURES ${chosen})

@@ -1,0 +1,22 @@
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(hwy REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+orrery_sources(sources .)
+add_library(orrery_sim STATIC ${sources})
+target_include_directories(orrery_sim PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(orrery_sim
+  PUBLIC fmt::fmt Threads::Threads OpenMP::OpenMP_CXX
+  PRIVATE HDF5::HDF5 hwy::hwy tomlplusplus::tomlplusplus)
+if(ORRERY_CUDA)
+  target_link_libraries(orrery_sim PRIVATE CUDA::cudart_static)
+endif()
+
+orrery_sources(hot_loops cpu)
+orrery_optimise(${hot_loops})
+
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/*.toml")
+orrery_embed(orrery_sim embedded_assets "${PROJECT_SOURCE_DIR}/assets" ${assets})

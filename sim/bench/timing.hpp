@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "sim/simulation.hpp"
+
+namespace orrery {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// The median seconds for one repetition, after a warm-up. `work(n)` does n repetitions and returns
+/// when they have ended. Takes about `budget` seconds, or four repetitions if that is longer.
+double median_seconds(const std::function<void(std::int64_t)>& work, double budget);
+
+/// A Gaussian cloud of total mass about 1 and unit size, nearly at rest.
+State benchmark_bodies(std::size_t count, bool equal_masses = false);
+
+/// Median seconds for a whole step. Throws Interrupted if `stop` is raised.
+double time_step(Simulation& simulation, double budget, const StopFlag& stop = never_stop);
+
+}  // namespace orrery

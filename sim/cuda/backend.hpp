@@ -1,0 +1,18 @@
+#pragma once
+
+// All that the rest of sim/ asks of CUDA; backend_without_cuda.cpp answers where there is none.
+
+#include <memory>
+#include <span>
+
+#include "sim/frame.hpp"
+#include "sim/simulation.hpp"
+
+namespace orrery::gpu {
+
+std::unique_ptr<Simulation> make_engine(const Settings& settings, State state);
+
+decltype(Frame::vertices) allocate_vertices(std::size_t count);
+void download_vertices(const Vertex* source, std::size_t stride, std::span<Vertex> out);
+
+}  // namespace orrery::gpu

@@ -1,0 +1,31 @@
+#include "sim/cuda/backend.hpp"
+
+#include "sim/error.hpp"
+#include "sim/hardware.hpp"
+
+namespace orrery {
+
+const GpuSurvey& gpu_survey() {
+  static const GpuSurvey survey{
+      .why_none = "this build has no CUDA; install CUDA Toolkit 12 or 13 and build again"};
+  return survey;
+}
+
+namespace gpu {
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the state
+std::unique_ptr<Simulation> make_engine(const Settings& /*settings*/, State /*state*/) {
+  throw InputError(gpu_survey().why_none);
+}
+
+decltype(Frame::vertices) allocate_vertices(std::size_t /*count*/) {
+  throw InputError(gpu_survey().why_none);
+}
+
+void download_vertices(const Vertex* /*source*/, std::size_t /*stride*/,
+                       std::span<Vertex> /*out*/) {
+  throw InputError(gpu_survey().why_none);
+}
+
+}  // namespace gpu
+}  // namespace orrery

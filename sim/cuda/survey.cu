@@ -1,0 +1,76 @@
+#include <string>
+
+#include "sim/cuda/runtime.cuh"
+#include "sim/hardware.hpp"
+
+namespace orrery {
+namespace {
+
+__global__ void probe() {}
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  gpu::check(cudaDeviceGetAttribute(&value, which, device), "asking about the GPU");
+  return value;
+}
+
+/// The one figure that CUDA does not report; from its programming guide's throughput table.
+int single_precision_lanes(int major, int minor) {
+  return major == 7 || (minor == 0 && (major == 6 || major == 8)) ? 64 : 128;
+}
+
+GpuInfo describe(int device) {
+  cudaDeviceProp card{};
+  gpu::check(cudaGetDeviceProperties(&card, device), "asking about the GPU");
+  const double clock_hz = 1e3 * attribute(cudaDevAttrClockRate, device);
+  const double memory_clock_hz = 1e3 * attribute(cudaDevAttrMemoryClockRate, device);
+  const double peak =
+      2 * clock_hz * card.multiProcessorCount * single_precision_lanes(card.major, card.minor);
+  return {
+      .name = card.name,
+      .capability_major = card.major,
+      .capability_minor = card.minor,
+      .multiprocessors = card.multiProcessorCount,
+      .clock_hz = clock_hz,
+      .memory_clock_hz = memory_clock_hz,
+      .memory = card.totalGlobalMem,
+      .l2_cache = static_cast<std::size_t>(card.l2CacheSize),
+      .shared_memory_per_block = card.sharedMemPerBlock,
+      .shared_memory_per_multiprocessor = card.sharedMemPerMultiprocessor,
+      .max_threads_per_block = card.maxThreadsPerBlock,
+      .max_threads_per_multiprocessor = card.maxThreadsPerMultiProcessor,
+      .registers_per_multiprocessor = card.regsPerMultiprocessor,
+      .warp_size = card.warpSize,
+      .peak_single_flops = peak,
+      .peak_double_flops = peak / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device),
+      .bandwidth = 2 * memory_clock_hz * card.memoryBusWidth / 8,
+  };
+}
+
+GpuSurvey take_survey() {
+  GpuSurvey survey;
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+    survey.why_none = "no NVIDIA driver is installed";
+    return survey;
+  }
+  try {
+    int count = 0;
+    gpu::check(cudaGetDeviceCount(&count), "CUDA finds no GPU to use");
+    for (int device = 0; device < count; ++device) survey.gpus.push_back(describe(device));
+    cudaFuncAttributes unused{};
+    gpu::check(cudaFuncGetAttributes(&unused, probe), "this build cannot run on the GPU");
+  } catch (const std::runtime_error& error) {
+    survey.why_none = error.what();
+  }
+  return survey;
+}
+
+}  // namespace
+
+const GpuSurvey& gpu_survey() {
+  static const GpuSurvey survey = take_survey();
+  return survey;
+}
+
+}  // namespace orrery

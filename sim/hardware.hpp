@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace orrery {
+
+struct GpuInfo {
+  std::string name;
+  int capability_major = 0, capability_minor = 0;
+  int multiprocessors = 0;
+  double clock_hz = 0, memory_clock_hz = 0;
+  std::size_t memory = 0, l2_cache = 0;
+  std::size_t shared_memory_per_block = 0, shared_memory_per_multiprocessor = 0;
+  int max_threads_per_block = 0, max_threads_per_multiprocessor = 0;
+  int registers_per_multiprocessor = 0, warp_size = 0;
+  double peak_single_flops = 0, peak_double_flops = 0;  ///< An FMA counts as two.
+  double bandwidth = 0;                                 ///< Bytes a second.
+};
+
+struct GpuSurvey {
+  std::vector<GpuInfo> gpus;  ///< Runs use the first; CUDA_VISIBLE_DEVICES chooses another.
+  std::string why_none;       ///< Empty if there is a GPU to run on.
+
+  bool usable() const { return why_none.empty(); }
+};
+
+/// Asks the driver once.
+const GpuSurvey& gpu_survey();
+
+struct CpuInfo {
+  std::string name;
+  int cores = 0;  ///< Hardware threads that this process may use.
+  double clock_hz = 0;
+  std::string vector_target;  ///< What the tuned kernels run as, such as AVX2.
+  int vector_bytes = 0;
+  double peak_single_flops_per_core = 0;  ///< Two vector FMAs a cycle at `clock_hz`.
+};
+
+CpuInfo cpu_info();
+
+/// Bytes of main memory that this process may use.
+std::size_t host_memory();
+
+}  // namespace orrery

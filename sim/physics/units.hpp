@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace orrery {
+
+enum class Units : std::uint8_t { nbody, solar, cluster, galactic, si };
+
+namespace si {
+inline constexpr double gravitational_constant = 6.67430e-11;  // CODATA 2018
+inline constexpr double solar_gm = 1.32712440041279419e20;     // JPL DE440
+inline constexpr double solar_mass = solar_gm / gravitational_constant;
+inline constexpr double astronomical_unit = 149597870700.0;
+inline constexpr double parsec = 3.0856775814913673e16;
+inline constexpr double day = 86400.0;
+inline constexpr double year = 365.25 * day;
+}  // namespace si
+
+/// A coherent system: its time is its length over its velocity. `nbody` has no names and sizes 1.
+struct UnitSystem {
+  std::string_view length, mass, velocity, time;
+  double metres, kilograms, seconds;
+  double G;
+};
+
+const UnitSystem& unit_system(Units units);
+
+enum class Quantity : std::uint8_t { length, mass, velocity, time, energy };
+
+/// A value for people to read, in a unit that suits its size: "12.5 kpc", "340 Myr".
+std::string format_quantity(double value, Quantity quantity, Units units, int digits = 4);
+
+}  // namespace orrery

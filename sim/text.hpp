@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace orrery {
+
+/// The closed range that a typed number must lie in.
+struct Range {
+  double lowest = std::numeric_limits<double>::lowest();
+  double highest = std::numeric_limits<double>::max();
+};
+
+inline constexpr Range positive{std::numeric_limits<double>::min()};
+inline constexpr Range non_negative{0};
+
+/// Each throws an InputError that begins with `name` unless the value is finite and in range.
+double require_in_range(std::string_view name, double value, Range range);
+double parse_number(std::string_view name, std::string_view text, Range range = {});
+/// Also takes whole numbers written as 1e6.
+std::int64_t parse_integer(std::string_view name, std::string_view text, Range range = {});
+
+/// The candidate that the fewest typing mistakes turn into `word`.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::int64_t number);
+
+/// "1.50 GB".
+std::string format_bytes(double bytes);
+
+/// "12.3 ms".
+std::string format_seconds(double seconds);
+
+}  // namespace orrery

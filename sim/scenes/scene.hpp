@@ -7,6 +7,7 @@
 
 #include "sim/settings.hpp"
 #include "sim/state.hpp"
+#include "sim/text.hpp"
 
 namespace orrery {
 
@@ -28,6 +29,16 @@ struct View {
   std::optional<std::array<std::size_t, 2>> corotate;  ///< Turn with this pair.
   /// The range of a live histogram of semi-major axes.
   std::optional<std::array<double, 2>> histogram;
+
+  friend bool operator==(const View&, const View&) = default;
+};
+
+/// A number of a generated scene that Source::parameters can change.
+struct SceneParameter {
+  std::string name;
+  std::string help;
+  double value = 0;
+  Range range;  ///< Both ends are finite, so that a slider can span it.
 };
 
 /// Everything needed to start a run.
@@ -41,6 +52,7 @@ struct Scene {
   /// The Julian date (TDB) at time 0, if the frame is the solar system's barycentric ICRF.
   std::optional<double> epoch;
   std::vector<std::string> notes;  ///< What was assumed in reading it, to be shown to the user.
+  std::vector<SceneParameter> parameters;  ///< With the values that it was generated from.
 };
 
 }  // namespace orrery

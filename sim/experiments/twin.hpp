@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "sim/simulation.hpp"
+
+namespace orrery {
+
+struct TwinComparison {
+  double time = 0;
+  bool identical = true;  ///< Bit for bit, at the fork and after every step since.
+  /// In the original's count; the step of the fork if they differed from the start.
+  std::optional<std::int64_t> first_differing_step;
+  double separation = 0;  ///< The root mean square of the distances between a body's two copies.
+  double largest_separation = 0;
+  std::string original_hash, twin_hash;
+};
+
+/// A run forked from another with something changed, to be advanced with advance_together.
+class Twin {
+ public:
+  /// `change` holds settings, or "nudge": a distance by which the first body is moved along x, and
+  /// at least to the next number. Throws InputError, as for a setting that only loading uses.
+  Twin(Simulation& original, Overrides change);
+
+  Simulation& simulation() const { return *simulation_; }
+  const Overrides& change() const { return change_; }
+
+  /// Copies both states to the host. Empty while a stop has left the two at different times.
+  std::optional<TwinComparison> compare(Simulation& original) const;
+
+ private:
+  friend std::int64_t advance_together(Simulation&, std::span<Twin>, const Goal&, const StopFlag&);
+
+  void look_for_difference(Simulation& original);
+
+  Overrides change_;
+  std::unique_ptr<Simulation> simulation_;
+  std::optional<std::int64_t> first_differing_step_;
+};
+
+/// Like original.advance, and leaves every twin at the same simulated time. The runs meet at whole
+/// steps of the one with the longest dt, so steps are cut only where one dt is no multiple of
+/// another, or to end on `goal.steps` or `goal.until`. After a stop, the next call first lets those
+/// that were left behind catch up. Throws StepFailed if any run fails.
+std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const Goal& goal,
+                              const StopFlag& stop = never_stop);
+
+/// The settings that a twin of such a run would have. Throws InputError as Twin does.
+Settings twin_settings(const Settings& original, const Overrides& change);
+
+/// "rounding = separate, dt = 0.01".
+std::string describe_change(const Overrides& change);
+
+}  // namespace orrery

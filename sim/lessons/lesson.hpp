@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/hardware.hpp"
+#include "sim/scenes/scene.hpp"
+#include "sim/source.hpp"
+
+namespace orrery {
+
+/// The plots, panels and overlays that a step can ask for, named in files as they are here.
+enum class Exhibit : std::uint8_t {
+  energy,  ///< This and the next two are conservation errors.
+  momentum,
+  angular_momentum,
+  virial_ratio,
+  separation,  ///< Of the twins from the run, with their hashes.
+  benchmark,   ///< Time per step against N.
+  convergence,
+  histogram,  ///< Of semi-major axes.
+  rounding_inspector,
+  tree_cells,
+  force_error,
+};
+
+enum class TwinLayout : std::uint8_t { overlaid, side_by_side };
+
+struct LessonTwin {
+  std::string label;
+  Overrides change;  ///< As Twin takes it.
+};
+
+/// Each step is complete in itself, so that a lecturer can jump to any of them.
+struct LessonStep {
+  std::string title;
+  std::string caption;
+  /// The scene, with every setting that the lesson has stated for it so far.
+  Source source;
+  /// Coming from the step before, keep the present state and twins and only apply `changes`. Coming
+  /// from anywhere else, or if this is false, load `source`.
+  bool keep_going = false;
+  Overrides changes;
+  View view;  ///< The scene's own, with the lesson's changes.
+  std::vector<Exhibit> exhibits;
+  std::string label;              ///< Of the run itself, beside its twins' labels; may be empty.
+  std::vector<LessonTwin> twins;  ///< A step that keeps going has those of the step before.
+  TwinLayout layout = TwinLayout::overlaid;
+  std::optional<double> until;  ///< Pause at this simulated time.
+  /// What the benchmark plot should time, as changes to default Settings; empty for its usual set.
+  std::vector<LessonTwin> benchmarks;
+
+  bool shows(Exhibit exhibit) const {
+    return std::find(exhibits.begin(), exhibits.end(), exhibit) != exhibits.end();
+  }
+};
+
+struct Lesson {
+  std::string name;
+  std::string title;
+  std::string description;
+  std::vector<LessonStep> steps;  ///< At least one.
+};
+
+struct BuiltInLesson {
+  std::string name;
+  std::string title;
+  std::string description;
+  std::string_view text;  ///< Its TOML file.
+};
+
+/// In the order of a course.
+std::span<const BuiltInLesson> built_in_lessons();
+
+/// Whether a file is a lesson rather than a scene, as far as can be told without reading its steps.
+bool is_lesson_file(const std::string& path);
+
+/// A built-in lesson or a lesson file. Without a GPU, steps that want one come in the form that
+/// they state for that case. Throws InputError, naming file and line.
+Lesson load_lesson(const std::string& name, bool with_gpu = gpu_survey().usable());
+
+}  // namespace orrery

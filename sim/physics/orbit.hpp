@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "sim/physics/vec3.hpp"
+#include "sim/state.hpp"
+
+namespace orrery {
+
+// Throughout, `mu` is G times the sum of the two masses, and angles are in degrees.
+
+/// Position and velocity, relative to the body that is orbited.
+struct Motion {
+  Vec3 position, velocity;
+};
+
+/// Osculating elements, referred to the x-y plane and the x axis.
+struct Elements {
+  double semi_major_axis = 1;  ///< Negative for a hyperbola; infinite for a parabola.
+  double eccentricity = 0;
+  double inclination = 0;
+  double ascending_node = 0;          ///< 0 for an orbit in the x-y plane.
+  double argument_of_pericentre = 0;  ///< 0 for a circle.
+  double true_anomaly = 0;
+
+  bool bound() const { return semi_major_axis > 0 && std::isfinite(semi_major_axis); }
+  double pericentre() const { return semi_major_axis * (1 - eccentricity); }
+  /// These two are infinite unless the orbit is bound.
+  double apocentre() const;
+  double period(double mu) const;
+};
+
+Elements elements_of(const Motion& motion, double mu);
+
+/// For an ellipse or a hyperbola. Gives the same bits on every machine.
+Motion motion_of(const Elements& elements, double mu);
+
+/// Solves Kepler's equation for an ellipse.
+double true_anomaly_of(double mean_anomaly, double eccentricity);
+
+/// A line of `count` points along the osculating conic, relative to the body that is orbited: the
+/// whole of an ellipse that fits within `reach`, with its ends meeting, or else the arc within it.
+std::vector<Vec3> conic_points(const Motion& motion, double mu, std::size_t count, double reach);
+
+/// What a body is best said to orbit: the lightest heavier body in whose Hill sphere it moves, or
+/// else the heaviest other body. Empty if no other body has mass. Takes time in proportion to N.
+std::optional<std::size_t> primary_of(const State& state, std::size_t body);
+
+/// A body's orbit about its primary.
+struct Orbit {
+  std::size_t primary = 0;
+  double mu = 0;
+  Motion motion;
+  Elements elements;
+};
+
+std::optional<Orbit> orbit_of(const State& state, std::size_t body, double G);
+
+/// Counts the bodies by their semi-major axis about the heaviest, in equal bins over `range`.
+std::vector<double> semi_major_axis_histogram(const State& state, double G,
+                                              std::array<double, 2> range, std::size_t bins);
+
+}  // namespace orrery

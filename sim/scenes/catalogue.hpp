@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/scenes/scene.hpp"
+#include "sim/source.hpp"
+
+namespace orrery {
+
+struct BuiltInScene {
+  std::string name;
+  std::string description;
+  bool generated = false;                  ///< Whether `bodies` and `seed` mean anything to it.
+  std::vector<SceneParameter> parameters;  ///< With their defaults.
+  std::string_view text;                   ///< Its TOML file.
+};
+
+/// Sorted by name.
+std::span<const BuiltInScene> built_in_scenes();
+
+/// Throws an InputError that offers the nearest name if there is no such scene.
+const BuiltInScene& built_in_scene(std::string_view name);
+
+/// Whether `name` is a built-in scene's or ends in .toml.
+bool is_scene(std::string_view name);
+
+/// A built-in scene or a scene file, under the source's settings and parameters. Its additions are
+/// left to load_source. Throws InputError, naming file and line, or OutOfMemory before allocating.
+Scene load_scene(const Source& source);
+
+/// The scene's view alone, without generating its bodies.
+View scene_view(const std::string& name);
+
+/// Writes state, settings and view as a scene file that loads back to the same bits. The file
+/// appears whole or not at all. Throws InputError if it exists, unless `replace`, or RunError.
+void save_scene(const Scene& scene, const std::filesystem::path& path, bool replace = false);
+
+}  // namespace orrery

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+
+#include "sim/scenes/scene.hpp"
+
+namespace orrery {
+
+/// In framebuffer pixels from the picture's top left corner.
+struct Pixel {
+  double x = 0, y = 0;
+};
+
+struct PictureSize {
+  int width = 0, height = 0;
+
+  friend bool operator==(const PictureSize&, const PictureSize&) = default;
+};
+
+/// Part of a picture, from its top left corner.
+struct Area {
+  double left = 0, top = 0, width = 0, height = 0;
+
+  double right() const { return left + width; }
+  double bottom() const { return top + height; }
+  Pixel centre() const { return {left + width / 2, top + height / 2}; }
+  bool contains(Pixel at) const {
+    return at.x >= left && at.x <= right() && at.y >= top && at.y <= bottom();
+  }
+};
+
+/// An orbit camera. It holds only what the user chose: Renderer::lens adds where the bodies are.
+struct Camera {
+  Vec3 centre;  ///< From whatever is followed, along the co-rotating axes if there are any.
+  double radius = 1;
+  double azimuth = 0;
+  double elevation = 60;
+  std::optional<std::size_t> follow;
+  bool follow_centre_of_mass = false;
+  /// Keeps the pair on the x axis, about their centre of mass unless a body is followed.
+  std::optional<std::array<std::size_t, 2>> corotate;
+
+  /// Drags are in pixels, in a picture `height` pixels tall.
+  void orbit(Pixel drag, double height);
+  void pan(Pixel drag, double height);
+  /// Positive notches of a wheel move closer.
+  void zoom(double notches);
+  /// Centres on a body, or on the centre of mass if none is given.
+  void centre_on(std::optional<std::size_t> body);
+};
+
+/// Keeps the default radius if the view has none. Renderer::camera_for fits the bodies instead.
+Camera camera_from(const View& view);
+void store(const Camera& camera, View& view);
+
+/// Orthonormal axes at a point, in the simulation's coordinates.
+struct Axes {
+  Vec3 origin;
+  Vec3 x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
+
+  Vec3 local_direction(const Vec3& v) const { return {dot(v, x), dot(v, y), dot(v, z)}; }
+  Vec3 local(const Vec3& point) const { return local_direction(point - origin); }
+  Vec3 world_direction(const Vec3& v) const { return x * v.x + y * v.y + z * v.z; }
+  Vec3 world(const Vec3& point) const { return origin + world_direction(point); }
+};
+
+/// Maps the simulation's coordinates to pixels and back, at one moment.
+class Lens {
+ public:
+  /// From the eye to the centre, in radii: a field of view of 28°.
+  static constexpr double eye_distance = 4;
+  /// Nothing is drawn nearer than this share of that distance.
+  static constexpr double nearest_depth = 0.05;
+
+  Lens() = default;
+  /// The camera is placed within `anchor`, and its radius reaches the nearest edge of `area`.
+  Lens(const Camera& camera, const Axes& anchor, const Area& area);
+
+  /// Nothing for a point behind the eye.
+  std::optional<Pixel> project(const Vec3& point) const;
+  /// Distance along the line of sight, 1 at the centre.
+  double depth(const Vec3& point) const;
+
+  /// The point under a pixel, in the plane through the centre that faces the eye.
+  Vec3 unproject(Pixel pixel) const;
+  /// The same in a given plane; nothing if it is seen edge-on, or from the pixel lies behind.
+  std::optional<Vec3> unproject(Pixel pixel, const Vec3& on_plane, const Vec3& normal) const;
+
+  /// At the centre's depth.
+  double pixels_per_length() const { return radius_in_pixels_ / radius_; }
+  double radius() const { return radius_; }
+  const Area& area() const { return area_; }
+  /// At the centre: x to the right, y up, z toward the eye.
+  const Axes& axes() const { return axes_; }
+
+ private:
+  Axes axes_;
+  Area area_;
+  double radius_ = 1;
+  double radius_in_pixels_ = 1;
+};
+
+}  // namespace orrery

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "render/output/image.hpp"
+
+namespace orrery {
+
+/// Pictures of one size, in order. One that is dropped unfinished still plays.
+class Film {
+ public:
+  virtual ~Film() = default;
+
+  // Both throw RunError.
+  virtual void add(const Image& image) = 0;
+  virtual void finish() = 0;
+};
+
+bool ffmpeg_is_installed();
+
+/// Whether the name ends in .mp4, .mov, .mkv or .webm.
+bool is_video_name(const std::filesystem::path& path);
+
+/// Throws InputError if the file exists and may not be replaced, or its folder cannot be written.
+void require_writable(const std::filesystem::path& path, bool replace);
+
+/// Through ffmpeg. Throws InputError without it, and as `require_writable` does.
+std::unique_ptr<Film> open_video(const std::filesystem::path& path, PictureSize size,
+                                 int frames_per_second, bool replace);
+
+/// "film.png" gives film-00000.png, film-00001.png and so on.
+std::unique_ptr<Film> open_numbered_pngs(const std::filesystem::path& path, bool replace);
+
+}  // namespace orrery

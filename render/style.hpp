@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/scenes/scene.hpp"
+#include "sim/simulation.hpp"
+
+namespace orrery {
+
+/// sRGB, 0 to 1.
+using Colour = std::array<float, 3>;
+
+/// Of a run and its twin. Their light adds up to white, so colour shows only where they differ.
+inline constexpr std::array<Colour, 2> twin_colours{{{0.25F, 0.7F, 1.0F}, {1.0F, 0.6F, 0.2F}}};
+
+enum class TwinLayout : std::uint8_t { overlaid, side_by_side };
+
+/// Pixels at each edge that panels cover. The view is centred, and text stays, within the rest.
+struct Insets {
+  double left = 0, top = 0, right = 0, bottom = 0;
+};
+
+/// How to draw.
+struct Style {
+  Units units = Units::nbody;
+  ColourBy colour_by = ColourBy::component;
+  std::vector<std::string> hidden;  ///< Names of components.
+  double trail = 0;                 ///< Simulated time that a trail spans.
+  bool arrows = false;
+
+  double exposure = 0;   ///< Stops above the automatic exposure.
+  double glow = 1;       ///< 0 shows bare points; at most 2.
+  double star_size = 1;  ///< Times the automatic size.
+
+  bool names = true;
+  bool legend = true;
+  bool scale_bar = true;
+  bool clock = true;
+  std::string title;           ///< Under the clock.
+  double text_scale = 1;       ///< Times a size that already grows with the picture's height.
+  bool high_contrast = false;  ///< Brighter faint stars, bolder lines and white text.
+  Insets insets;
+
+  TwinLayout twin_layout = TwinLayout::overlaid;
+  std::array<std::string, 2> run_names{"original", "twin"};
+};
+
+/// Takes the colouring, hidden components, trail and arrows from a view, and leaves the rest.
+void adopt(const View& view, Style& style);
+void store(const Style& style, View& view);
+
+struct Polyline {
+  std::vector<Vec3> points;  ///< In the simulation's coordinates; repeat the first to close it.
+  Colour colour{1, 1, 1};
+  float opacity = 0.7F;
+  float width = 1.5F;  ///< Pixels of a picture 720 tall.
+  bool arrowhead = false;
+};
+
+/// What is drawn over the bodies.
+struct Marks {
+  std::vector<Polyline> lines;
+  std::vector<TreeCell> cells;
+  std::optional<std::size_t> selected;  ///< Gets a ring.
+};
+
+}  // namespace orrery

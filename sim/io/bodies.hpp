@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "sim/scenes/scene.hpp"
+
+namespace orrery {
+
+/// Reads a table, a GADGET or Tipsy snapshot, or the last frame of a trajectory, telling them apart
+/// by their contents. The scene has the settings that the file implies with `stated` laid over
+/// them: `units` says what the numbers are or, if the file says so itself, what to convert them to.
+/// Where neither gives a dt, one is chosen from the dynamics. Throws InputError, naming the cause.
+Scene read_bodies(const std::filesystem::path& path, const Overrides& stated = {});
+
+}  // namespace orrery

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/diagnostics.hpp"
+#include "sim/scenes/scene.hpp"
+
+namespace orrery {
+
+/// A setting that took a new value in mid-run.
+struct SettingChange {
+  std::int64_t frame = 0;  ///< The first frame written after it.
+  std::int64_t step = 0;
+  double time = 0;
+  std::string key, value;
+};
+
+/// What holds for a whole trajectory.
+struct TrajectorySummary {
+  std::int64_t format_version = 0;
+  std::size_t frames = 0;  ///< At least one.
+  std::size_t bodies = 0;
+  std::size_t bodies_in_run = 0;  ///< More than `bodies` if only some were recorded.
+  std::int64_t every = 1;
+  Precision stored_as = Precision::float64;
+  std::vector<SettingChange> changes;
+};
+
+/// Reads frames on demand; it sees those that were whole when it was made. One thread at a time may
+/// call it. Everything throws InputError for a damaged file or a frame that is not there.
+class TrajectoryReader {
+ public:
+  explicit TrajectoryReader(const std::filesystem::path& path);
+  ~TrajectoryReader();
+
+  const TrajectorySummary& summary() const;
+  std::size_t frames() const { return summary().frames; }
+
+  double time(std::size_t k) const;
+  std::int64_t step(std::size_t k) const;
+  std::vector<double> times() const;
+  std::vector<double> total_energies() const;
+  Diagnostics diagnostics(std::size_t k) const;
+  Settings settings(std::size_t k) const;  ///< Those in force at that frame.
+
+  /// The last frame also has the integrator's memory, so that it goes on to the same bits.
+  State frame(std::size_t k) const;
+
+  /// A frame with its settings and the recorded view, ready to run on any machine: the device,
+  /// kernel and threads are the defaults.
+  Scene scene(std::size_t k) const;
+
+ private:
+  struct Contents;
+  std::unique_ptr<Contents> contents_;
+};
+
+/// Whether `path` is an H5MD file. Never throws.
+bool is_trajectory(const std::filesystem::path& path);
+
+}  // namespace orrery

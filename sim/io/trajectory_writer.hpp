@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "sim/diagnostics.hpp"
+#include "sim/scenes/scene.hpp"
+
+namespace orrery {
+
+struct TrajectoryOptions {
+  bool force = false;               ///< Replace a file that exists.
+  std::int64_t every = 1;           ///< Steps between frames, kept for --resume.
+  bool compress = false;            ///< Without loss.
+  bool always_double = false;       ///< For a single-precision run that may change to double.
+  std::vector<std::size_t> bodies;  ///< Ascending indices of those to record; empty for all.
+};
+
+/// Writes an H5MD trajectory on a thread of its own. From the first frame on, the file on disk is
+/// whole at every moment. One thread at a time may call it.
+class TrajectoryWriter {
+ public:
+  /// Starts a file for the scene's bodies, settings and view; append the first frame yourself.
+  /// Throws InputError for a path that exists, is in use or cannot be written.
+  TrajectoryWriter(const std::filesystem::path& path, const Scene& scene,
+                   const TrajectoryOptions& options = {});
+
+  /// Goes on after the last frame of an existing trajectory.
+  explicit TrajectoryWriter(const std::filesystem::path& path);
+
+  /// Closes the file, but only `close` reports a failure.
+  ~TrajectoryWriter();
+
+  /// Waits only while the queue is full. Throws RunError if an earlier frame could not be written.
+  /// The bodies must be those of the scene, with masses changed by mergers alone.
+  void append(State state, const Diagnostics& diagnostics);
+
+  /// Logs each setting that differs from before. The log reaches the file with the next frame.
+  void change_settings(const Settings& settings, std::int64_t step, double time);
+
+  /// Writes what is queued, and the XDMF sidecar. Throws RunError if anything was not written.
+  void close();
+
+  std::int64_t frames() const;  ///< Including those still queued.
+  std::uint64_t bytes() const;  ///< On disk so far.
+
+ private:
+  class Worker;
+  std::unique_ptr<Worker> worker_;
+};
+
+}  // namespace orrery

@@ -50,8 +50,18 @@ class Twin {
 std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const Goal& goal,
                               const StopFlag& stop = never_stop);
 
+/// Whether a setting only shapes the bodies as they are loaded, and so cannot change in a run.
+bool is_for_loading(std::string_view key);
+
 /// The settings that a twin of such a run would have. Throws InputError as Twin does.
 Settings twin_settings(const Settings& original, const Overrides& change);
+
+/// The state that such a twin would start from; `twin` is from twin_settings.
+State twin_state(State state, const Settings& original, const Settings& twin,
+                 const Overrides& change);
+
+/// Of one moment alone, so without `first_differing_step`.
+TwinComparison compare_states(const State& original, const State& twin);
 
 /// "rounding = separate, dt = 0.01".
 std::string describe_change(const Overrides& change);

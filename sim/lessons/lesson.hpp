@@ -29,8 +29,6 @@ enum class Exhibit : std::uint8_t {
   force_error,
 };
 
-enum class TwinLayout : std::uint8_t { overlaid, side_by_side };
-
 struct LessonTwin {
   std::string label;
   Overrides change;  ///< As Twin takes it.

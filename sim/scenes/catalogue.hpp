@@ -32,8 +32,8 @@ bool is_scene(std::string_view name);
 /// left to load_source. Throws InputError, naming file and line, or OutOfMemory before allocating.
 Scene load_scene(const Source& source);
 
-/// The scene's view alone, without generating its bodies.
-View scene_view(const std::string& name);
+/// The scene with the bodies that its file lists, but none of those that it generates.
+Scene outline_of_scene(const std::string& name);
 
 /// Writes state, settings and view as a scene file that loads back to the same bits. The file
 /// appears whole or not at all. Throws InputError if it exists, unless `replace`, or RunError.

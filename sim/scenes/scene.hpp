@@ -12,6 +12,7 @@
 namespace orrery {
 
 enum class ColourBy : std::uint8_t { component, speed, mass };
+enum class TwinLayout : std::uint8_t { overlaid, side_by_side };
 
 /// How a scene is best looked at. Bodies are named by their index in the State.
 struct View {

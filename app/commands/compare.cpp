@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/shared_options.hpp"
+#include "sim/error.hpp"
+#include "sim/experiments/twin.hpp"
+
+namespace orrery {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Outcome {
+  Settings settings;
+  std::int64_t steps = 0;
+  std::int64_t force_evaluations = 0;
+  double energy_error = 0;
+  std::string hash;
+};
+
+Json json_of(const Outcome& outcome) {
+  Json json;
+  for (const char* key : {"device", "precision", "rounding", "integrator", "solver", "kernel"}) {
+    json[key] = setting_text(outcome.settings, key);
+  }
+  json["dt"] = outcome.settings.dt;
+  json["steps"] = outcome.steps;
+  json["force_evaluations"] = outcome.force_evaluations;
+  json["relative_energy_error"] = outcome.energy_error;
+  json["state_hash"] = outcome.hash;
+  return json;
+}
+
+void print_json(std::size_t bodies, const Overrides& change, const TwinComparison& comparison,
+                const std::array<Outcome, 2>& outcomes) {
+  const auto& differing = comparison.first_differing_step;
+  const Json json{{"identical", comparison.identical},
+                  {"first_differing_step", differing ? Json(*differing) : Json(nullptr)},
+                  {"final_separation", comparison.separation},
+                  {"largest_separation", comparison.largest_separation},
+                  {"bodies", bodies},
+                  {"steps", outcomes[0].steps},
+                  {"time", comparison.time},
+                  {"against", change},
+                  {"original", json_of(outcomes[0])},
+                  {"twin", json_of(outcomes[1])}};
+  fmt::print("{}\n", json.dump(2));
+}
+
+void print_table(const Overrides& change, const TwinComparison& comparison,
+                 const std::array<Outcome, 2>& outcomes) {
+  const auto row = [&](std::string_view title, auto cell) {
+    fmt::print("{:<19}{:<19}{}\n", title, cell(outcomes[0]), cell(outcomes[1]));
+  };
+  fmt::print("{:<19}{:<19}twin ({})\n", "", "original", describe_change(change));
+  for (const char* key : {"device", "precision", "rounding", "integrator", "solver", "dt"}) {
+    row(key, [&](const Outcome& run) { return setting_text(run.settings, key); });
+  }
+  row("steps", [](const Outcome& run) { return with_commas(run.steps); });
+  row("force evaluations", [](const Outcome& run) { return with_commas(run.force_evaluations); });
+  row("energy error", [](const Outcome& run) { return fmt::format("{:.2e}", run.energy_error); });
+  row("state hash", [](const Outcome& run) { return run.hash; });
+  const Units units = outcomes[0].settings.units;
+  fmt::print("\nAt time {} the runs are ", format_quantity(comparison.time, Quantity::time, units));
+  if (comparison.identical) return fmt::print("identical, bit for bit.\n");
+  fmt::print("{} apart (root mean square; at most {}).\nThey first differ at step {}.\n",
+             format_quantity(comparison.separation, Quantity::length, units, 3),
+             format_quantity(comparison.largest_separation, Quantity::length, units, 3),
+             with_commas(comparison.first_differing_step.value_or(outcomes[0].steps)));
+}
+
+Overrides change_from(const Arguments& arguments) {
+  Overrides change;
+  for (const std::string& text : arguments.all("--against")) {
+    for (const auto& [key, value] : parse_assignments("--against", text)) change[key] = value;
+  }
+  try {
+    twin_settings({}, change);  // a mistyped key need not wait for a large file
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--against: {}", error.what()));
+  }
+  return change;
+}
+
+void run(const Arguments& arguments) {
+  const Overrides change = change_from(arguments);
+  Scene scene = load_and_report(source_from(arguments));
+  const Goal goal = goal_from(arguments, scene.state.time);
+  const std::size_t bodies = scene.state.size();
+  const auto original = make_simulation(scene.settings, std::move(scene.state));
+  Twin twin(*original, change);
+  const std::array<Simulation*, 2> runs{original.get(), &twin.simulation()};
+  const std::array starts{runs[0]->diagnostics(), runs[1]->diagnostics()};
+  const std::int64_t first_step = original->step();
+
+  const StopFlag& stop = stop_on_interrupt();
+  advance_together(*original, {&twin, 1}, goal, stop);
+  const auto comparison = twin.compare(*original);
+  if (stop || !comparison) throw RunError("interrupted");
+
+  std::array<Outcome, 2> outcomes;
+  for (std::size_t k = 0; k < runs.size(); ++k) {
+    outcomes[k] = {runs[k]->settings(), runs[k]->step() - first_step,
+                   runs[k]->work().force_evaluations,
+                   conservation_errors(starts[k], runs[k]->diagnostics(stop)).energy,
+                   k == 0 ? comparison->original_hash : comparison->twin_hash};
+  }
+  if (arguments.has("--json")) return print_json(bodies, change, *comparison, outcomes);
+  print_table(change, *comparison, outcomes);
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {
+      "compare", "Run a twin with something changed, and say where and how far the two part.",
+      with_source_options({{.name = "--against",
+                            .value = "KEY=VALUE[,KEY=VALUE]",
+                            .help = "The twin's settings, or nudge=X to move its first body by X.",
+                            .required = true,
+                            .repeatable = true},
+                           steps_option(),
+                           until_option(),
+                           json_option()},
+                          true),
+      run};
+}
+
+}  // namespace orrery

@@ -1,0 +1,195 @@
+#include "sim/experiments/twin.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "sim/bench/timing.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+void check_key(const std::string& key) {
+  std::vector<std::string_view> keys{"nudge"};
+  for (const SettingRow& row : setting_rows()) keys.push_back(row.key);
+  if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+    throw InputError(
+        fmt::format("a twin cannot change '{}'; did you mean '{}'?", key, nearest_word(key, keys)));
+  }
+  if (is_for_loading(key)) {
+    throw InputError(
+        fmt::format("a twin starts from the same bodies, so it cannot change '{}'", key));
+  }
+}
+
+template <class Real>
+double nudged(double x, double distance) {
+  const auto moved = static_cast<Real>(x + distance);
+  if (moved != static_cast<Real>(x) || distance == 0) return moved;
+  return std::nextafter(moved, static_cast<Real>(std::copysign(infinity, distance)));
+}
+
+bool adaptive(const Simulation& run) {
+  return run.settings().integrator == IntegratorKind::radau15;
+}
+
+/// Times that differ by rounding alone count as one, or a run would take a sliver of a step.
+bool at_time(const Simulation& run, double time) {
+  const double slack = 4 * std::numeric_limits<double>::epsilon() * std::abs(time);
+  return std::abs(run.time() - time) <= slack;
+}
+
+void bring_to(Simulation& run, double time, const StopFlag& stop) {
+  if (run.time() > time || at_time(run, time)) return;
+  run.advance({.until = time}, stop);
+}
+
+/// The run whose steps should stay whole. Cutting an adaptive step does no harm.
+Simulation& pacemaker(const std::vector<Simulation*>& runs) {
+  const auto stride = [](const Simulation* run) { return adaptive(*run) ? 0 : run->settings().dt; };
+  return **std::max_element(runs.begin(), runs.end(),
+                            [&](auto* a, auto* b) { return stride(a) < stride(b); });
+}
+
+/// Runs that step alike get the very same goal. The others are brought to the leader's time.
+void advance_leg(const std::vector<Simulation*>& runs, Simulation& leader, Goal leg,
+                 const StopFlag& stop) {
+  leg.steps = leader.advance(leg, stop);
+  for (Simulation* run : runs) {
+    if (run == &leader || leg.steps == 0) continue;
+    if (!adaptive(*run) && !adaptive(leader) && run->settings().dt == leader.settings().dt) {
+      run->advance({.steps = leg.steps, .until = leg.until}, stop);
+    } else {
+      bring_to(*run, leader.time(), stop);
+    }
+  }
+}
+
+}  // namespace
+
+bool is_for_loading(std::string_view key) {
+  return key == "bodies" || key == "seed" || key == "units" || key == "columns";
+}
+
+Settings twin_settings(const Settings& original, const Overrides& change) {
+  Overrides stated;
+  for (const auto& [key, value] : change) {
+    check_key(key);
+    if (key == "nudge") {
+      parse_number(key, value);
+    } else {
+      stated[key] = value;
+    }
+  }
+  Settings settings = overridden(original, stated);
+  // A teaching kernel belongs to one device and to the direct sum: the stated setting wins.
+  if (!stated.contains("kernel")) {
+    if (settings.device != original.device || settings.solver == SolverKind::tree) {
+      settings.kernel = Kernel::tuned;
+    }
+  } else if (settings.kernel != Kernel::tuned && !stated.contains("device")) {
+    settings.device = settings.kernel == Kernel::serial ? DeviceKind::cpu : DeviceKind::gpu;
+  }
+  validate(settings);
+  return settings;
+}
+
+State twin_state(State state, const Settings& original, const Settings& twin,
+                 const Overrides& change) {
+  if (twin.integrator != original.integrator || twin.precision != original.precision ||
+      twin.dt != original.dt) {
+    state.integrator_memory.clear();
+  }
+  if (const auto nudge = change.find("nudge"); nudge != change.end()) {
+    const double distance = parse_number(nudge->first, nudge->second);
+    double& x = state.position.at(hosts(state).at(0)).x;
+    x = twin.precision == Precision::float32 ? nudged<float>(x, distance)
+                                             : nudged<double>(x, distance);
+  }
+  return state;
+}
+
+TwinComparison compare_states(const State& original, const State& twin) {
+  TwinComparison comparison{
+      .time = original.time, .original_hash = state_hash(original), .twin_hash = state_hash(twin)};
+  comparison.identical = comparison.original_hash == comparison.twin_hash;
+  double sum_of_squares = 0;
+  for (std::size_t i = 0; i < original.size(); ++i) {
+    const double distance = norm(original.position[i] - twin.position.at(i));
+    sum_of_squares += distance * distance;
+    comparison.largest_separation = std::max(comparison.largest_separation, distance);
+  }
+  comparison.separation = std::sqrt(sum_of_squares / static_cast<double>(original.size()));
+  return comparison;
+}
+
+std::string describe_change(const Overrides& change) {
+  std::string text;
+  for (const auto& [key, value] : change) {
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", key, value);
+  }
+  return text;
+}
+
+Twin::Twin(Simulation& original, Overrides change) : change_(std::move(change)) {
+  const Settings settings = twin_settings(original.settings(), change_);
+  simulation_ = make_simulation(
+      settings, twin_state(original.state(), original.settings(), settings, change_));
+  look_for_difference(original);
+}
+
+void Twin::look_for_difference(Simulation& original) {
+  if (first_differing_step_ || !at_time(*simulation_, original.time())) return;
+  if (state_hash(original.state()) != state_hash(simulation_->state())) {
+    first_differing_step_ = original.step();
+  }
+}
+
+std::optional<TwinComparison> Twin::compare(Simulation& original) const {
+  if (!at_time(*simulation_, original.time())) return std::nullopt;
+  TwinComparison comparison = compare_states(original.state(), simulation_->state());
+  comparison.first_differing_step = first_differing_step_;
+  comparison.identical = comparison.identical && !first_differing_step_;
+  return comparison;
+}
+
+std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const Goal& goal,
+                              const StopFlag& stop) {
+  if (twins.empty()) return original.advance(goal, stop);
+  const Stopwatch clock;
+  std::vector<Simulation*> runs{&original};
+  double latest = original.time();
+  for (const Twin& twin : twins) {
+    runs.push_back(&twin.simulation());
+    latest = std::max(latest, twin.simulation().time());
+  }
+  const std::int64_t first_step = original.step();
+  for (Simulation* run : runs) bring_to(*run, latest, stop);
+  for (Twin& twin : twins) twin.look_for_difference(original);
+
+  const bool counted = goal.steps < Goal{}.steps;
+  Simulation& leader = counted && goal.seconds == infinity ? original : pacemaker(runs);
+  const double end = std::min(goal.until, goal.at_least_until);
+  // Under a time limit the legs double, since a twin may be far slower than the leader.
+  std::int64_t stride = goal.seconds < infinity ? 1 : Goal{}.steps;
+  while (!stop && original.step() - first_step < goal.steps && leader.time() < end) {
+    const bool watching = std::any_of(twins.begin(), twins.end(),
+                                      [](const Twin& twin) { return !twin.first_differing_step_; });
+    const std::int64_t left = goal.steps - (original.step() - first_step);
+    const std::int64_t before = leader.step();
+    advance_leg(runs, leader,
+                {std::min(watching ? 1 : stride, left), goal.until, goal.at_least_until}, stop);
+    for (Twin& twin : twins) twin.look_for_difference(original);
+    if (leader.step() == before || clock.seconds() >= goal.seconds) break;
+    if (!watching && stride < Goal{}.steps / 2 && clock.seconds() < goal.seconds / 4) stride *= 2;
+  }
+  return original.step() - first_step;
+}
+
+}  // namespace orrery

@@ -1,0 +1,222 @@
+#include "sim/lessons/lesson.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "sim/error.hpp"
+#include "sim/experiments/twin.hpp"
+#include "sim/scenes/catalogue.hpp"
+#include "sim/scenes/tables.hpp"
+
+namespace orrery {
+namespace {
+
+// In the order of the enumerators.
+constexpr std::array<std::string_view, 11> exhibit_names{
+    "energy",      "momentum",  "angular_momentum",   "virial_ratio", "separation", "benchmark",
+    "convergence", "histogram", "rounding_inspector", "tree_cells",   "force_error"};
+constexpr std::array<std::string_view, 2> layout_names{"overlaid", "side_by_side"};
+
+/// Reports what `action` refuses at the entry's line.
+template <class Action>
+auto at_line_of(const Entry& entry, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    entry.refuse(error.what());
+  }
+}
+
+/// Captions are wrapped in the file for the editor's sake, and again on the screen.
+std::string unwrapped(const std::string& text) {
+  std::string joined;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) joined += (joined.empty() ? "" : " ") + word;
+  return joined;
+}
+
+std::vector<LessonTwin> read_variants(const Entry* list, const Settings& base) {
+  std::vector<LessonTwin> variants;
+  if (list == nullptr) return variants;
+  for (const Entry& item : list->items()) {
+    LessonTwin variant;
+    for (const Entry& entry : item.entries()) {
+      if (entry.key() != "label") variant.change[entry.key()] = entry.text();
+    }
+    if (variant.change.empty()) item.refuse(item.key() + " must each change a setting");
+    at_line_of(item, [&] { return twin_settings(base, variant.change); });
+    variant.label = item.text_or("label", describe_change(variant.change));
+    variants.push_back(std::move(variant));
+  }
+  return variants;
+}
+
+/// Reads the steps in order, each on top of the one before.
+class StepReader {
+ public:
+  StepReader(std::filesystem::path folder, bool with_gpu)
+      : folder_(std::move(folder)), with_gpu_(with_gpu) {}
+
+  LessonStep read(const Entry& table) {
+    table.allow({"title", "caption", "scene", "parameters", "settings", "view", "show", "label",
+                 "twins", "layout", "until", "benchmarks", "without_gpu"});
+    const Entry* stand_in = table.find("without_gpu");
+    if (stand_in != nullptr)
+      stand_in->allow({"title", "caption", "settings", "label", "twins", "benchmarks"});
+    const auto find = [&](std::string_view key) {
+      const Entry* entry = stand_in != nullptr && !with_gpu_ ? stand_in->find(key) : nullptr;
+      return entry != nullptr ? entry : table.find(key);
+    };
+    begin(table);
+    step_.title = find("title") != nullptr ? find("title")->text() : "";
+    step_.caption =
+        unwrapped((find("caption") != nullptr ? *find("caption") : table.at("caption")).text());
+    if (const Entry* label = find("label")) step_.label = label->text();
+    change_settings(find("settings"));
+    fork(find("twins"));
+    step_.benchmarks = read_variants(find("benchmarks"), {});
+    read_display(table);
+    return step_;
+  }
+
+ private:
+  void begin(const Entry& table) {
+    const Entry* scene = table.find("scene");
+    const Entry* parameters = table.find("parameters");
+    if (scene == nullptr) {
+      if (!started_) table.refuse("the first step needs a scene");
+      if (parameters != nullptr) parameters->refuse("a step with parameters needs a scene");
+      step_.keep_going = true;
+      return;
+    }
+    started_ = true;
+    const std::string source = locate(*scene);
+    outline_ =
+        is_scene(source) ? at_line_of(*scene, [&] { return outline_of_scene(source); }) : Scene{};
+    step_ = {.source = {.name = source}, .view = outline_.view};
+    if (parameters == nullptr) return;
+    read_parameters(*parameters, outline_.parameters);
+    for (const Entry& entry : parameters->entries())
+      step_.source.parameters[entry.key()] = entry.text();
+  }
+
+  /// Files are found beside the lesson.
+  std::string locate(const Entry& scene) const {
+    const std::string& name = scene.text();
+    if (is_scene(name) && !name.ends_with(".toml")) return name;
+    const std::filesystem::path path = folder_ / name;
+    std::error_code error;
+    if (std::filesystem::exists(path, error)) return path;
+    if (path.has_extension()) scene.refuse(fmt::format("there is no file {}", path.string()));
+    return at_line_of(scene, [&] { return built_in_scene(name).name; });
+  }
+
+  void change_settings(const Entry* table) {
+    step_.changes = read_settings(table);
+    if (table == nullptr) return;
+    for (const auto& [key, value] : step_.changes) {
+      if (step_.keep_going && (is_for_loading(key) || !step_.twins.empty())) {
+        table->at(key).refuse(fmt::format("a step that changes {}{} needs a scene", key,
+                                          is_for_loading(key) ? "" : " beside twins"));
+      }
+      step_.source.settings[key] = value;
+    }
+    at_line_of(*table, [&] { validate(settings()); });
+  }
+
+  void fork(const Entry* twins) {
+    if (twins == nullptr) return;
+    if (step_.keep_going) twins->refuse("a step that starts twins needs a scene");
+    step_.twins = read_variants(twins, settings());
+  }
+
+  void read_display(const Entry& table) {
+    if (const Entry* view = table.find("view"))
+      step_.view = read_view(*view, step_.view, outline_.state);
+    if (const Entry* layout = table.find("layout")) {
+      step_.layout = static_cast<TwinLayout>(layout->choice(layout_names));
+    }
+    step_.exhibits.clear();
+    for (const Entry& name : table.items_of("show")) {
+      step_.exhibits.push_back(static_cast<Exhibit>(name.choice(exhibit_names)));
+    }
+    const Entry* until = table.find("until");
+    step_.until = until != nullptr ? std::optional(until->number()) : std::nullopt;
+  }
+
+  Settings settings() const { return overridden(outline_.settings, step_.source.settings); }
+
+  std::filesystem::path folder_;
+  bool with_gpu_;
+  bool started_ = false;
+  Scene outline_;
+  LessonStep step_;
+};
+
+Lesson read_lesson(const Entry& file, const std::filesystem::path& path, bool with_gpu) {
+  if (file.find("body") != nullptr || file.find("generator") != nullptr) {
+    file.refuse("this is a scene, not a lesson");
+  }
+  file.allow({"title", "description", "order", "step"});
+  Lesson lesson{path.stem(), file.text_or("title", path.stem().string()),
+                file.text_or("description", "")};
+  StepReader reader(path.parent_path(), with_gpu);
+  // The author should hear of a fault in the form that only another machine would show.
+  StepReader other_form(path.parent_path(), !with_gpu);
+  for (const Entry& step : file.items_of("step")) {
+    lesson.steps.push_back(reader.read(step));
+    other_form.read(step);
+  }
+  if (lesson.steps.empty()) file.refuse("a lesson needs at least one [[step]]");
+  return lesson;
+}
+
+std::vector<BuiltInLesson> read_built_in_lessons() {
+  std::multimap<double, BuiltInLesson> by_order;
+  for (const auto& [name, text] : built_in_documents("lessons")) {
+    const Entry file = Entry::parse(text, name);
+    by_order.emplace(file.at("order").number(), BuiltInLesson{name, file.at("title").text(),
+                                                              file.at("description").text(), text});
+  }
+  std::vector<BuiltInLesson> lessons;
+  lessons.reserve(by_order.size());
+  for (const auto& [order, lesson] : by_order) lessons.push_back(lesson);
+  return lessons;
+}
+
+}  // namespace
+
+std::span<const BuiltInLesson> built_in_lessons() {
+  static const std::vector<BuiltInLesson> lessons = read_built_in_lessons();
+  return lessons;
+}
+
+bool is_lesson_file(const std::string& path) {
+  if (!path.ends_with(".toml")) return false;
+  // Not parsed, so that a lesson with a fault still counts as one, and a large scene is not read
+  // twice.
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::erase_if(line, [](char letter) { return letter == ' ' || letter == '\t'; });
+    if (line.starts_with("[[step]]")) return true;
+    if (line.starts_with("[state]")) return false;
+  }
+  return false;
+}
+
+Lesson load_lesson(const std::string& name, bool with_gpu) {
+  if (name.ends_with(".toml")) return read_lesson(Entry::read(name), name, with_gpu);
+  std::vector<std::string_view> names;
+  for (const BuiltInLesson& lesson : built_in_lessons()) {
+    if (lesson.name == name) return read_lesson(Entry::parse(lesson.text, name), name, with_gpu);
+    names.emplace_back(lesson.name);
+  }
+  throw InputError(fmt::format("there is no built-in lesson '{}'; did you mean '{}'?", name,
+                               nearest_word(name, names)));
+}
+
+}  // namespace orrery

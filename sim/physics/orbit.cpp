@@ -1,0 +1,177 @@
+#include "sim/physics/orbit.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "sim/physics/elementary.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr double pi = std::numbers::pi;
+constexpr double degree = pi / 180;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Below this, the direction of a node or a pericentre is rounding noise.
+constexpr double negligible = 1e-12;
+
+Vec3 eccentricity_vector(const Motion& motion, double mu) {
+  return cross(motion.velocity, cross(motion.position, motion.velocity)) / mu -
+         motion.position / norm(motion.position);
+}
+
+double semi_major_axis(const Motion& motion, double mu) {
+  return 1 / (2 / norm(motion.position) - dot(motion.velocity, motion.velocity) / mu);
+}
+
+/// From 0 to 360, anticlockwise about the unit vector `pole`.
+double angle_between(const Vec3& from, const Vec3& to, const Vec3& pole) {
+  const double angle = std::atan2(dot(cross(from, to), pole), dot(from, to)) / degree;
+  return angle < -negligible ? angle + 360 : std::max(angle, 0.0);
+}
+
+Motion relative_motion(const State& state, std::size_t body, std::size_t centre) {
+  return {state.position[body] - state.position[centre],
+          state.velocity[body] - state.velocity[centre]};
+}
+
+/// A fall along a straight line, out to where it turns.
+std::vector<Vec3> radial_points(const Motion& motion, double mu, std::size_t count, double reach) {
+  const double a = semi_major_axis(motion, mu);
+  const Vec3 end =
+      motion.position * (std::min(a > 0 ? 2 * a : reach, reach) / norm(motion.position));
+  std::vector<Vec3> points(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    points[k] = end * (static_cast<double>(k) / static_cast<double>(count - 1));
+  }
+  return points;
+}
+
+}  // namespace
+
+double Elements::apocentre() const {
+  return bound() ? semi_major_axis * (1 + eccentricity) : infinity;
+}
+
+double Elements::period(double mu) const {
+  return bound() ? 2 * pi * semi_major_axis * std::sqrt(semi_major_axis / mu) : infinity;
+}
+
+Elements elements_of(const Motion& motion, double mu) {
+  const Vec3 spin = cross(motion.position, motion.velocity);
+  const Vec3 pole = norm(spin) > 0 ? spin / norm(spin) : Vec3{0, 0, 1};
+  const Vec3 z{0, 0, 1};
+  const Vec3 x{1, 0, 0};
+  const double tilt = norm(cross(z, pole));
+  const Vec3 node = tilt > negligible ? cross(z, pole) : x;
+  const Vec3 eccentricity = eccentricity_vector(motion, mu);
+  const Vec3 pericentre = norm(eccentricity) > negligible ? eccentricity : node;
+  return {.semi_major_axis = semi_major_axis(motion, mu),
+          .eccentricity = norm(eccentricity),
+          .inclination = std::atan2(tilt, pole.z) / degree,
+          .ascending_node = angle_between(x, node, z),
+          .argument_of_pericentre = angle_between(node, pericentre, pole),
+          .true_anomaly = angle_between(pericentre, motion.position, pole)};
+}
+
+Motion motion_of(const Elements& elements, double mu) {
+  const double e = elements.eccentricity;
+  const double semi_latus_rectum = elements.pericentre() * (1 + e);
+  const auto [cos, sin] = elementary::direction(elements.true_anomaly);
+  const elementary::Rotation into_place(elements.argument_of_pericentre, elements.inclination,
+                                        elements.ascending_node);
+  return {into_place(Vec3{cos, sin, 0} * (semi_latus_rectum / (1 + e * cos))),
+          into_place(Vec3{-sin, e + cos, 0} * std::sqrt(mu / semi_latus_rectum))};
+}
+
+double true_anomaly_of(double mean_anomaly, double eccentricity) {
+  const double e = eccentricity;
+  const double mean = std::remainder(mean_anomaly, 360.0);
+  if (mean == 0 || e == 0) return mean;
+  // Newton's method, from a start at which it converges for every eccentricity (Danby 1987).
+  double eccentric = mean + std::copysign(0.85 * e / degree, mean);
+  for (int round = 0; round < 60; ++round) {
+    const auto [cos, sin] = elementary::direction(eccentric);
+    const double change = (eccentric - e * sin / degree - mean) / (1 - e * cos);
+    eccentric -= change;
+    if (std::abs(change) < 1e-11) break;
+  }
+  // The angle of this vector, without atan2: adding the sine of what is left converges cubically.
+  const auto [cos_e, sin_e] = elementary::direction(eccentric);
+  const Vec3 towards = Vec3{cos_e - e, std::sqrt(1 - e * e) * sin_e, 0} / (1 - e * cos_e);
+  double anomaly = std::copysign(90.0, mean);
+  for (int round = 0; round < 5; ++round) {
+    const auto [cos, sin] = elementary::direction(anomaly);
+    anomaly += (towards.y * cos - towards.x * sin) / degree;
+  }
+  return anomaly;
+}
+
+std::vector<Vec3> conic_points(const Motion& motion, double mu, std::size_t count, double reach) {
+  if (count < 2 || mu <= 0 || norm(motion.position) == 0) return {};
+  const Vec3 spin = cross(motion.position, motion.velocity);
+  const double semi_latus_rectum = dot(spin, spin) / mu;
+  if (semi_latus_rectum < negligible * norm(motion.position)) {
+    return radial_points(motion, mu, count, reach);
+  }
+  const Vec3 eccentricity = eccentricity_vector(motion, mu);
+  const double e = norm(eccentricity);
+  if (semi_latus_rectum / (1 + e) > reach) return {};
+  const Vec3 along = e > negligible ? eccentricity / e : motion.position / norm(motion.position);
+  const Vec3 across = cross(spin / norm(spin), along);
+  const bool whole = e < 1 && semi_latus_rectum / (1 - e) <= reach;
+  const double last =
+      whole ? pi : std::acos(std::clamp((semi_latus_rectum / reach - 1) / e, -1., 1.));
+  // Steps that are even in an anomaly between the true and the eccentric one resolve both ends.
+  const double stretch = whole ? std::sqrt(std::sqrt((1 + e) / (1 - e))) : 1;
+  std::vector<Vec3> points(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double half = last * (static_cast<double>(k) / static_cast<double>(count - 1) - 0.5);
+    const double anomaly = 2 * std::atan2(stretch * std::sin(half), std::cos(half));
+    points[k] = (along * std::cos(anomaly) + across * std::sin(anomaly)) *
+                (semi_latus_rectum / (1 + e * std::cos(anomaly)));
+  }
+  return points;
+}
+
+std::optional<std::size_t> primary_of(const State& state, std::size_t body) {
+  std::optional<std::size_t> heaviest;
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    if (i != body && state.mass[i] > (heaviest ? state.mass[*heaviest] : 0)) heaviest = i;
+  }
+  if (!heaviest) return std::nullopt;
+  std::size_t primary = *heaviest;
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    if (state.mass[i] <= state.mass[body] || state.mass[i] >= state.mass[primary]) continue;
+    const double hill_radius = norm(state.position[i] - state.position[*heaviest]) *
+                               std::cbrt(state.mass[i] / (3 * state.mass[*heaviest]));
+    if (norm(state.position[body] - state.position[i]) < hill_radius) primary = i;
+  }
+  return primary;
+}
+
+std::optional<Orbit> orbit_of(const State& state, std::size_t body, double G) {
+  const auto primary = primary_of(state, body);
+  if (!primary || state.position[body] == state.position[*primary]) return std::nullopt;
+  const double mu = G * (state.mass[body] + state.mass[*primary]);
+  const Motion motion = relative_motion(state, body, *primary);
+  return Orbit{*primary, mu, motion, elements_of(motion, mu)};
+}
+
+std::vector<double> semi_major_axis_histogram(const State& state, double G,
+                                              std::array<double, 2> range, std::size_t bins) {
+  std::vector<double> counts(bins);
+  const auto centre = static_cast<std::size_t>(
+      std::max_element(state.mass.begin(), state.mass.end()) - state.mass.begin());
+  const std::vector<std::size_t> host = hosts(state);
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    if (i == centre || host[i] != i) continue;
+    const double a = semi_major_axis(relative_motion(state, i, centre),
+                                     G * (state.mass[centre] + state.mass[i]));
+    const double bin = (a - range[0]) / (range[1] - range[0]) * static_cast<double>(bins);
+    if (bin >= 0 && bin < static_cast<double>(bins)) ++counts[static_cast<std::size_t>(bin)];
+  }
+  return counts;
+}
+
+}  // namespace orrery

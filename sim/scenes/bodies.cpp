@@ -1,0 +1,255 @@
+#include "sim/scenes/bodies.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "sim/error.hpp"
+#include "sim/physics/elementary.hpp"
+#include "sim/scenes/tables.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::size_t most_components = 256;
+
+std::array<float, 3> read_colour(const Entry& entry) {
+  std::array<float, 3> colour{};
+  if (entry.is_list()) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      colour[k] = static_cast<float>(entry.items(3)[k].number({0, 1}));
+    }
+    return colour;
+  }
+  const std::string& text = entry.text();
+  unsigned bits = 0;
+  if (text.size() != 7 || text[0] != '#' ||
+      std::from_chars(text.data() + 1, text.data() + 7, bits, 16).ptr != text.data() + 7) {
+    entry.refuse(fmt::format("colour must be like \"#ffcc66\" or [1, 0.8, 0.4], not '{}'", text));
+  }
+  for (std::size_t k = 0; k < 3; ++k) {
+    colour[k] = static_cast<float>((bits >> (16 - 8 * k)) & 0xffU) / 255;
+  }
+  return colour;
+}
+
+std::uint8_t add_component(State& state, const Entry& cause, Component component) {
+  if (state.components.size() == most_components) {
+    cause.refuse(fmt::format("a scene has at most {} colours; let bodies share a [[component]]",
+                             most_components));
+  }
+  state.components.push_back(std::move(component));
+  return static_cast<std::uint8_t>(state.components.size() - 1);
+}
+
+std::uint8_t find_or_add_component(State& state, const Entry& cause, const Component& component) {
+  for (std::size_t k = 0; k < state.components.size(); ++k) {
+    if (state.components[k].name == component.name) return static_cast<std::uint8_t>(k);
+  }
+  return add_component(state, cause, component);
+}
+
+/// For the newest body of the state.
+std::uint8_t read_component(const Entry& body, State& state) {
+  const Entry* colour = body.find("colour");
+  if (const Entry* component = body.find("component")) {
+    if (colour != nullptr) colour->refuse("a body has a colour or a component, not both");
+    return static_cast<std::uint8_t>(read_component_index(*component, state));
+  }
+  if (colour == nullptr) return find_or_add_component(state, body, {"bodies"});
+  return add_component(state, *colour, {body_label(state, state.size() - 1), read_colour(*colour)});
+}
+
+Elements read_elements(const Entry& orbit) {
+  Elements elements{.semi_major_axis = orbit.at("semi_major_axis").number(),
+                    .eccentricity = orbit.number_or("eccentricity", 0, non_negative),
+                    .inclination = orbit.number_or("inclination", 0, {-180, 180}),
+                    .ascending_node = orbit.number_or("ascending_node", 0),
+                    .argument_of_pericentre = orbit.number_or("argument_of_pericentre", 0),
+                    .true_anomaly = orbit.number_or("true_anomaly", 0)};
+  if (elements.pericentre() <= 0) {
+    orbit.refuse(
+        "an orbit needs semi_major_axis > 0 with eccentricity < 1, or semi_major_axis < 0 with "
+        "eccentricity > 1");
+  }
+  if (const Entry* mean = orbit.find("mean_anomaly")) {
+    if (orbit.find("true_anomaly") != nullptr || !elements.bound()) {
+      mean->refuse("mean_anomaly is for an ellipse without a true_anomaly");
+    }
+    elements.true_anomaly = true_anomaly_of(mean->number(), elements.eccentricity);
+  }
+  if (1 + elements.eccentricity * elementary::direction(elements.true_anomaly).cos <= 0) {
+    orbit.refuse("true_anomaly lies beyond the hyperbola's asymptote");
+  }
+  return elements;
+}
+
+Motion read_orbit(const Entry& orbit, const State& earlier, double mass, double G) {
+  orbit.allow({"around", "semi_major_axis", "eccentricity", "inclination", "ascending_node",
+               "argument_of_pericentre", "true_anomaly", "mean_anomaly"});
+  std::set<std::size_t> members;
+  for (const Entry& name : orbit.at("around").items())
+    members.insert(read_body_index(name, earlier));
+  const State around = subset(earlier, {members.begin(), members.end()});
+  for (const double part : around.mass) mass += part;
+  if (members.empty() || mass == 0) orbit.refuse("there is no mass to orbit around");
+  const Motion focus = centre_of_mass(around);
+  const Motion motion = motion_of(read_elements(orbit), G * mass);
+  return {focus.position + motion.position, focus.velocity + motion.velocity};
+}
+
+Motion read_motion(const Entry& body, const State& earlier, double mass, double G) {
+  const Entry* position = body.find("position");
+  const Entry* velocity = body.find("velocity");
+  if (const Entry* orbit = body.find("orbit")) {
+    if (position != nullptr || velocity != nullptr) {
+      orbit->refuse("a body has an orbit or a position and velocity, not both");
+    }
+    return read_orbit(*orbit, earlier, mass, G);
+  }
+  return {position != nullptr ? position->vector() : Vec3{},
+          velocity != nullptr ? velocity->vector() : Vec3{}};
+}
+
+/// Sets the newest body's entry in one of the State's optional lists.
+template <class Value>
+void set_newest(const State& state, std::vector<Value>& list, Value value) {
+  list.resize(state.size());
+  list.back() = std::move(value);
+}
+
+void read_body(const Entry& body, double G, bool coloured, State& state) {
+  body.allow(
+      {"name", "mass", "radius", "colour", "component", "position", "velocity", "orbit", "id"});
+  const double mass = body.at("mass").number(non_negative);
+  const Motion motion = read_motion(body, state, mass, G);
+  state.add(mass, motion.position, motion.velocity);
+  if (const Entry* id = body.find("id")) state.id.back() = id->integer();
+  if (const Entry* name = body.find("name")) set_newest(state, state.name, name->text());
+  if (const Entry* radius = body.find("radius")) {
+    set_newest(state, state.radius, radius->number(non_negative));
+  }
+  if (coloured) set_newest(state, state.component, read_component(body, state));
+}
+
+/// Removes the first word or line from `text` and returns it.
+std::string_view take(std::string_view& text, std::string_view separators) {
+  const std::string_view first = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(std::min(text.size(), first.size() + 1));
+  return first;
+}
+
+std::string_view take_word(std::string_view& text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+  return take(text, blanks);
+}
+
+void read_row(std::string_view row, State& state) {
+  const std::string_view id = take_word(row);
+  if (id.empty()) return;
+  const double mass = parse_number("mass", take_word(row), non_negative);
+  std::array<Vec3, 2> motion;
+  for (int k = 0; k < 6; ++k) {
+    motion[k / 3][k % 3] = parse_number(k < 3 ? "position" : "velocity", take_word(row));
+  }
+  state.add(mass, motion[0], motion[1]);
+  state.id.back() = parse_integer("id", id);
+  const double radius = parse_number("radius", take_word(row), non_negative);
+  if (radius > 0) set_newest(state, state.radius, radius);
+  const auto components = static_cast<double>(state.components.size());
+  const auto component = parse_integer("component", take_word(row), {0, components});
+  if (component > 0) set_newest(state, state.component, static_cast<std::uint8_t>(component - 1));
+  if (!take_word(row).empty()) throw InputError("a row has ten numbers, and this has more");
+}
+
+void read_rows(const Entry& rows, State& state) {
+  std::string_view text = rows.text();
+  require_host_memory(std::count(text.begin(), text.end(), '\n'));
+  for (std::size_t line = 1; !text.empty(); ++line) {
+    try {
+      read_row(take(text, "\n"), state);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", rows.place(line), error.what()));
+    }
+  }
+}
+
+void read_mergers(std::span<const Entry> entries, State& state) {
+  std::set<std::int64_t> gone;
+  const Range numbers{1, static_cast<double>(state.size())};
+  for (const Entry& entry : entries) {
+    entry.allow({"step", "time", "survivor", "absorbed", "lost_energy"});
+    const Merger merger{entry.at("step").integer(non_negative), entry.at("time").number(),
+                        entry.at("survivor").integer(numbers) - 1,
+                        entry.at("absorbed").integer(numbers) - 1,
+                        entry.at("lost_energy").number()};
+    if (state.mass[merger.absorbed] != 0 || !gone.insert(merger.absorbed).second ||
+        gone.contains(merger.survivor)) {
+      entry.refuse("an absorbed body has no mass and takes part in no later merger");
+    }
+    state.mergers.push_back(merger);
+  }
+}
+
+void read_progress(const Entry& table, State& state) {
+  table.allow({"time", "step", "time_residual", "rows", "mergers", "hash", "integrator_memory"});
+  state.time = table.number_or("time", 0);
+  state.time_residual = table.number_or("time_residual", 0);
+  if (const Entry* step = table.find("step")) state.step = step->integer(non_negative);
+  if (const Entry* rows = table.find("rows")) read_rows(*rows, state);
+  read_mergers(table.items_of("mergers"), state);
+  const Entry* memory = table.find("integrator_memory");
+  // What the integrator remembered is of no use once somebody has edited the bodies.
+  if (memory == nullptr || table.text_or("hash", "") != state_hash(state)) return;
+  const std::string name = memory->place() + ": integrator_memory";
+  std::string_view text = memory->text();
+  for (auto word = take_word(text); !word.empty(); word = take_word(text)) {
+    state.integrator_memory.push_back(parse_number(name, word));
+  }
+}
+
+}  // namespace
+
+State read_listed_bodies(const Entry& file, double G, std::span<const Component> generated) {
+  State state;
+  for (const Entry& entry : file.items_of("component")) {
+    entry.allow({"name", "colour"});
+    add_component(state, entry, {entry.at("name").text(), read_colour(entry.at("colour"))});
+  }
+  const std::span<const Entry> bodies = file.items_of("body");
+  const bool coloured =
+      !generated.empty() || std::any_of(bodies.begin(), bodies.end(), [](const Entry& body) {
+        return body.find("colour") != nullptr || body.find("component") != nullptr;
+      });
+  for (const Entry& body : bodies) read_body(body, G, coloured, state);
+  for (const Component& component : generated) find_or_add_component(state, file, component);
+  if (const Entry* progress = file.find("state")) read_progress(*progress, state);
+  return state;
+}
+
+Motion centre_of_mass(const State& state, std::size_t first) {
+  const bool massless = std::all_of(state.mass.begin() + static_cast<std::ptrdiff_t>(first),
+                                    state.mass.end(), [](double mass) { return mass == 0; });
+  Motion sum;
+  double total = 0;
+  for (std::size_t i = first; i < state.size(); ++i) {
+    const double weight = massless ? 1 : state.mass[i];
+    sum.position += state.position[i] * weight;
+    sum.velocity += state.velocity[i] * weight;
+    total += weight;
+  }
+  return total > 0 ? Motion{sum.position / total, sum.velocity / total} : sum;
+}
+
+void centre(State& state, std::size_t first) {
+  const Motion middle = centre_of_mass(state, first);
+  for (std::size_t i = first; i < state.size(); ++i) {
+    state.position[i] -= middle.position;
+    state.velocity[i] -= middle.velocity;
+  }
+}
+
+}  // namespace orrery

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "sim/physics/orbit.hpp"
+#include "sim/scenes/document.hpp"
+#include "sim/state.hpp"
+
+namespace orrery {
+
+/// What a scene file says in its [[component]] and [[body]] tables and in [state]. The `generated`
+/// components are added unless the file has its own of the same names.
+State read_listed_bodies(const Entry& file, double G, std::span<const Component> generated);
+
+/// Of the bodies from `first` on. Massless bodies count only if all are.
+Motion centre_of_mass(const State& state, std::size_t first = 0);
+
+/// Moves the bodies from `first` on so that their centre of mass rests at the origin.
+void centre(State& state, std::size_t first = 0);
+
+}  // namespace orrery

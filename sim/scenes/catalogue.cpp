@@ -1,0 +1,200 @@
+#include "sim/scenes/catalogue.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/error.hpp"
+#include "sim/scenes/bodies.hpp"
+#include "sim/scenes/document.hpp"
+#include "sim/scenes/generators/generator.hpp"
+#include "sim/scenes/sizing.hpp"
+#include "sim/scenes/tables.hpp"
+
+namespace orrery {
+namespace {
+
+/// A scene file as read, before anything is generated.
+struct Recipe {
+  Scene scene;
+  const Generator* generator = nullptr;
+  Overrides stated;  ///< By the file or the user.
+  SizeWish size;
+  bool centred = false;
+};
+
+const Generator* read_generator(const Entry* entry) {
+  if (entry == nullptr) return nullptr;
+  std::vector<std::string_view> names;
+  for (const Generator& generator : generators()) names.push_back(generator.name);
+  return &generators()[entry->choice(names)];
+}
+
+SizeWish read_size(const Entry& table) {
+  table.allow({"fewest", "most", "steps_per_second"});
+  const SizeWish size{table.at("fewest").integer({1, max_bodies}),
+                      table.at("most").integer({1, max_bodies}),
+                      table.number_or("steps_per_second", SizeWish{}.steps_per_second, positive)};
+  if (size.fewest > size.most) table.refuse("fewest must not be more than most");
+  return size;
+}
+
+void set_parameter(Scene& scene, const std::string& key, const std::string& text) {
+  std::vector<std::string_view> names;
+  for (SceneParameter& parameter : scene.parameters) {
+    if (parameter.name == key) {
+      parameter.value = parse_number("--set " + key, text, parameter.range);
+      return;
+    }
+    names.emplace_back(parameter.name);
+  }
+  throw InputError(names.empty()
+                       ? fmt::format("--set {}: {} has no parameters", key, scene.name)
+                       : fmt::format("--set: {} has no parameter '{}'; did you mean '{}'?",
+                                     scene.name, key, nearest_word(key, names)));
+}
+
+void check_top_level(const Entry& file) {
+  if (const Entry* step = file.find("step")) step->refuse("this is a lesson, not a scene");
+  for (const SettingRow& row : setting_rows()) {
+    if (const Entry* stray = file.find(row.key)) {
+      stray->refuse(fmt::format("'{}' belongs under [settings]{}", row.key,
+                                row.key == "bodies" ? "; to list bodies, write [[body]]" : ""));
+    }
+  }
+  file.allow({"description", "epoch", "centred", "generator", "parameters", "size", "settings",
+              "view", "component", "body", "state"});
+}
+
+Recipe read_recipe(const Entry& file, const Source& source) {
+  check_top_level(file);
+  Recipe recipe{.generator = read_generator(file.find("generator")),
+                .stated = read_settings(file.find("settings"))};
+  Scene& scene = recipe.scene;
+  scene.name = std::filesystem::path(source.name).stem();
+  scene.description = file.text_or("description", "");
+  scene.generated = recipe.generator != nullptr;
+  const Settings own = overridden({}, recipe.stated);
+  scene.settings = overridden(own, source.settings);
+  recipe.stated.insert(source.settings.begin(), source.settings.end());
+
+  if (scene.generated) scene.parameters = recipe.generator->parameters;
+  if (const Entry* table = file.find("parameters")) read_parameters(*table, scene.parameters);
+  for (const auto& [key, text] : source.parameters) set_parameter(scene, key, text);
+
+  scene.state =
+      read_listed_bodies(file, scene.settings.G,
+                         scene.generated ? recipe.generator->components : std::vector<Component>{});
+  if (own.integrator != scene.settings.integrator || own.precision != scene.settings.precision) {
+    scene.state.integrator_memory.clear();
+  }
+  if (const Entry* view = file.find("view")) scene.view = read_view(*view, {}, scene.state);
+  if (const Entry* epoch = file.find("epoch")) scene.epoch = epoch->number();
+  if (const Entry* size = file.find("size")) recipe.size = read_size(*size);
+  if (const Entry* centred = file.find("centred")) recipe.centred = centred->flag();
+  return recipe;
+}
+
+Entry document_of(const std::string& name) {
+  if (name.ends_with(".toml")) return Entry::read(name);
+  return Entry::parse(built_in_scene(name).text, name);
+}
+
+std::int64_t count_with_mass(const State& state) {
+  return std::count_if(state.mass.begin(), state.mass.end(), [](double mass) { return mass > 0; });
+}
+
+void keep_first(Scene& scene, std::size_t count) {
+  std::vector<std::size_t> kept(count);
+  std::iota(kept.begin(), kept.end(), 0);
+  scene.state = subset(scene.state, kept);
+  View& view = scene.view;
+  if (view.follow && *view.follow >= count) view.follow.reset();
+  if (view.corotate && std::max((*view.corotate)[0], (*view.corotate)[1]) >= count) {
+    view.corotate.reset();
+  }
+}
+
+void generate(Recipe& recipe) {
+  const Generator& generator = *recipe.generator;
+  Scene& scene = recipe.scene;
+  Settings& settings = scene.settings;
+  const std::int64_t attracting = count_with_mass(scene.state);
+  if (attracting < generator.central_bodies) {
+    throw InputError(fmt::format("{}: the generator '{}' needs {} [[body]] with mass to orbit",
+                                 scene.name, generator.name, generator.central_bodies));
+  }
+  if (settings.bodies == 0) {
+    settings.bodies =
+        suitable_bodies(settings, recipe.size, generator.massless ? attracting : max_bodies,
+                        recipe.stated.contains("solver"));
+  }
+  require_host_memory(settings.bodies);
+  const auto total = static_cast<std::size_t>(settings.bodies);
+  if (total <= scene.state.size()) return keep_first(scene, total);
+  Nursery nursery(scene, total - scene.state.size());
+  if (generator.softening != nullptr && !recipe.stated.contains("softening")) {
+    settings.softening = generator.softening(nursery);
+  }
+  generator.generate(nursery);
+}
+
+std::vector<BuiltInScene> read_built_in_scenes() {
+  std::vector<BuiltInScene> scenes;
+  for (const auto& [name, text] : built_in_documents("scenes")) {
+    const Scene scene = read_recipe(Entry::parse(text, name), {.name = name}).scene;
+    scenes.push_back({name, scene.description, scene.generated, scene.parameters, text});
+  }
+  return scenes;
+}
+
+}  // namespace
+
+std::span<const BuiltInScene> built_in_scenes() {
+  static const std::vector<BuiltInScene> scenes = read_built_in_scenes();
+  return scenes;
+}
+
+const BuiltInScene& built_in_scene(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const BuiltInScene& scene : built_in_scenes()) {
+    if (scene.name == name) return scene;
+    names.emplace_back(scene.name);
+  }
+  throw InputError(fmt::format("there is no built-in scene '{}'; did you mean '{}'?", name,
+                               nearest_word(name, names)));
+}
+
+bool is_scene(std::string_view name) {
+  return name.ends_with(".toml") ||
+         std::any_of(built_in_scenes().begin(), built_in_scenes().end(),
+                     [&](const BuiltInScene& scene) { return scene.name == name; });
+}
+
+Scene load_scene(const Source& source) {
+  Recipe recipe = read_recipe(document_of(source.name), source);
+  Scene& scene = recipe.scene;
+  Settings& settings = scene.settings;
+  validate(settings);
+  if (scene.generated) generate(recipe);
+  const auto count = std::ssize(scene.state.mass);
+  if (count == 0) {
+    throw InputError(source.name + " has no bodies: give it a [[body]] or a generator");
+  }
+  if (settings.bodies != 0 && settings.bodies != count) {
+    throw InputError(fmt::format("--bodies is for generated scenes, and {} lists its {} bodies",
+                                 source.name, with_commas(count)));
+  }
+  if (recipe.centred) centre(scene.state);
+  if (!recipe.stated.contains("solver")) {
+    settings.solver = suitable_solver(settings, count, count_with_mass(scene.state));
+  }
+  return std::move(scene);
+}
+
+Scene outline_of_scene(const std::string& name) {
+  return read_recipe(document_of(name), {.name = name}).scene;
+}
+
+}  // namespace orrery

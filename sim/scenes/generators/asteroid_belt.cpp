@@ -1,0 +1,33 @@
+// Massless bodies around the heaviest listed one, spread evenly in semi-major axis.
+
+#include "sim/scenes/generators/generator.hpp"
+
+namespace orrery {
+namespace {
+
+void generate(Nursery& nursery) {
+  const auto [inner, outer] = nursery.parameter_range("inner_radius", "outer_radius");
+  const double mu = nursery.settings().G * nursery.state().mass[nursery.central_body()];
+  nursery.begin("asteroids");
+  for (std::size_t i = 0; i < nursery.count(); ++i) {
+    // Evenly, not at random, so that every dent in their histogram is made by the planets.
+    const double share = (static_cast<double>(i) + 0.5) / static_cast<double>(nursery.count());
+    nursery.add_in_orbit(0, motion_of(nursery.random_orbit(inner + share * (outer - inner)), mu));
+  }
+}
+
+}  // namespace
+
+Generator asteroid_belt_generator() {
+  return {.name = "asteroid-belt",
+          .parameters = {{"inner_radius", "The smallest semi-major axis.", 2, {0.01, 100}},
+                         {"outer_radius", "The largest semi-major axis.", 3.6, {0.01, 100}},
+                         {"eccentricity", "Root mean square.", 0.15, {0, 0.5}},
+                         {"inclination", "Root mean square, in degrees.", 5, {0, 45}}},
+          .components = {{"asteroids", {0.82F, 0.76F, 0.68F}}},
+          .generate = generate,
+          .central_bodies = 1,
+          .massless = true};
+}
+
+}  // namespace orrery

@@ -1,0 +1,41 @@
+// Equal bodies with radii in a disc around the heaviest listed one, ready to merge.
+
+#include "sim/physics/elementary.hpp"
+#include "sim/scenes/generators/generator.hpp"
+
+namespace orrery {
+namespace {
+
+void generate(Nursery& nursery) {
+  State& state = nursery.state();
+  const auto [inner, outer] = nursery.parameter_range("inner_radius", "outer_radius");
+  const auto count = static_cast<double>(nursery.count());
+  const double central_mass = state.mass[nursery.central_body()];
+  const double mass = nursery.parameter("mass") * central_mass / count;
+  const std::size_t first = state.size();
+  nursery.begin("planetesimals");
+  for (std::size_t i = 0; i < nursery.count(); ++i) {
+    const Elements orbit = nursery.random_orbit(nursery.random().uniform(inner, outer));
+    nursery.add_in_orbit(mass, motion_of(orbit, nursery.settings().G * (central_mass + mass)));
+  }
+  state.radius.resize(first);
+  state.radius.resize(first + nursery.count(),
+                      nursery.parameter("merged_radius") / elementary::cbrt(count));
+}
+
+}  // namespace
+
+Generator planetesimals_generator() {
+  return {.name = "planetesimals",
+          .parameters = {{"mass", "Of them all, over the central body's.", 3e-4, {1e-8, 0.1}},
+                         {"merged_radius", "Of one body made of them all.", 0.04, {1e-5, 1}},
+                         {"inner_radius", "The smallest semi-major axis.", 0.6, {0.01, 100}},
+                         {"outer_radius", "The largest semi-major axis.", 1.6, {0.01, 100}},
+                         {"eccentricity", "Root mean square.", 0.04, {0, 0.5}},
+                         {"inclination", "Root mean square, in degrees.", 1, {0, 45}}},
+          .components = {{"planetesimals", {0.9F, 0.72F, 0.55F}}},
+          .generate = generate,
+          .central_bodies = 1};
+}
+
+}  // namespace orrery

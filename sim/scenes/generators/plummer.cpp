@@ -1,0 +1,82 @@
+// Plummer's sphere from its distribution function (Aarseth, Hénon and Wielen 1974).
+
+#include <algorithm>
+#include <numbers>
+
+#include "sim/physics/elementary.hpp"
+#include "sim/scenes/bodies.hpp"
+#include "sim/scenes/generators/generator.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr double scale_per_virial_radius = 3 * std::numbers::pi / 16;
+/// The outermost thousandth of the mass would reach to any distance.
+constexpr double kept_mass = 0.999;
+/// Beyond this the sum over pairs is slow, and chance leaves the virial ratio within about 1%.
+constexpr std::size_t most_for_exact_balance = 8192;
+
+/// As a fraction of the escape speed.
+double random_speed(Random& random) {
+  for (;;) {
+    const double q = random.uniform();
+    const double rest = 1 - q * q;
+    if (random.uniform(0, 0.1) < q * q * rest * rest * rest * std::sqrt(rest)) return q;
+  }
+}
+
+/// 2T/|W| of the equal masses from `first` on.
+double virial_ratio(const State& state, std::size_t first, const Settings& settings) {
+  double squared_speeds = 0;
+  double inverse_distances = 0;
+  for (std::size_t i = first; i < state.size(); ++i) {
+    squared_speeds += dot(state.velocity[i], state.velocity[i]);
+    for (std::size_t j = first; j < i; ++j) {
+      const Vec3 d = state.position[i] - state.position[j];
+      inverse_distances += 1 / std::sqrt(dot(d, d) + settings.softening * settings.softening);
+    }
+  }
+  return squared_speeds / (settings.G * state.mass[first] * inverse_distances);
+}
+
+void generate(Nursery& nursery) {
+  State& state = nursery.state();
+  Random& random = nursery.random();
+  const std::size_t first = state.size();
+  const double mass = nursery.parameter("mass");
+  const double scale = scale_per_virial_radius * nursery.parameter("radius");
+  nursery.begin("stars");
+  for (std::size_t i = 0; i < nursery.count(); ++i) {
+    const double root = elementary::cbrt(random.uniform(0, kept_mass));
+    const double r = scale * root / std::sqrt(1 - root * root);
+    const double escape =
+        std::sqrt(2 * nursery.settings().G * mass / std::sqrt(r * r + scale * scale));
+    const double speed = escape * random_speed(random);
+    nursery.add(mass / static_cast<double>(nursery.count()),
+                {random.unit_vector() * r, random.unit_vector() * speed});
+  }
+  centre(state, first);
+  const bool exact = nursery.count() > 1 && nursery.count() <= most_for_exact_balance;
+  const double drawn = exact ? virial_ratio(state, first, nursery.settings()) : 1;
+  const double factor = std::sqrt(nursery.parameter("virial_ratio") / drawn);
+  for (std::size_t i = first; i < state.size(); ++i) state.velocity[i] *= factor;
+}
+
+double softening(const Nursery& nursery) {
+  const double spacing = 1 / elementary::cbrt(static_cast<double>(nursery.count()));
+  return nursery.parameter("radius") * std::max(0.01, std::round(500 * spacing) / 1000);
+}
+
+}  // namespace
+
+Generator plummer_generator() {
+  return {.name = "plummer",
+          .parameters = {{"mass", "Of all the stars together.", 1, {1e-3, 1e7}},
+                         {"radius", "The virial radius.", 1, {1e-2, 100}},
+                         {"virial_ratio", "2T/|W|: 1 is equilibrium, 0 is at rest.", 1, {0, 3}}},
+          .components = {{"stars", {1, 0.86F, 0.66F}}},
+          .generate = generate,
+          .softening = softening};
+}
+
+}  // namespace orrery

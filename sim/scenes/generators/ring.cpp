@@ -1,0 +1,42 @@
+// A flat ring of equal masses on circular orbits around the heaviest listed body.
+
+#include "sim/scenes/generators/generator.hpp"
+
+namespace orrery {
+namespace {
+
+void generate(Nursery& nursery) {
+  Random& random = nursery.random();
+  const auto [inner, outer] = nursery.parameter_range("inner_radius", "outer_radius");
+  const double central_mass = nursery.state().mass[nursery.central_body()];
+  const double mass = nursery.parameter("mass") * central_mass;
+  const auto count = static_cast<double>(nursery.count());
+  nursery.begin("ring");
+  for (std::size_t i = 0; i < nursery.count(); ++i) {
+    const double area_within = random.uniform();
+    const double radius = std::sqrt(inner * inner + area_within * (outer * outer - inner * inner));
+    // Even angles make a ring of no width the regular polygon that Maxwell studied.
+    const Elements orbit{.semi_major_axis = radius,
+                         .true_anomaly = 360 * static_cast<double>(i) / count};
+    const double mu = nursery.settings().G * (central_mass + mass / 2);
+    Motion motion = motion_of(orbit, mu);
+    motion.velocity +=
+        random.gaussian_vector() * (nursery.parameter("dispersion") * norm(motion.velocity));
+    nursery.add_in_orbit(mass / count, motion);
+  }
+}
+
+}  // namespace
+
+Generator ring_generator() {
+  return {.name = "ring",
+          .parameters = {{"mass", "Of the ring, over the central body's.", 0.02, {0, 0.5}},
+                         {"inner_radius", "Of the ring.", 0.85, {0.01, 100}},
+                         {"outer_radius", "Of the ring.", 1.15, {0.01, 100}},
+                         {"dispersion", "Random speed over orbital speed.", 0.003, {0, 0.3}}},
+          .components = {{"ring", {0.92F, 0.85F, 0.72F}}},
+          .generate = generate,
+          .central_bodies = 1};
+}
+
+}  // namespace orrery

@@ -1,0 +1,68 @@
+// Massless bodies that share the orbit of the second heaviest listed body, 60° ahead and behind.
+
+#include <algorithm>
+
+#include "sim/physics/elementary.hpp"
+#include "sim/scenes/generators/generator.hpp"
+
+namespace orrery {
+namespace {
+
+/// Turns about the unit vector `pole`, to which `vector` is perpendicular.
+Vec3 turned(const Vec3& vector, const Vec3& pole, elementary::Direction by) {
+  return vector * by.cos + cross(pole, vector) * by.sin;
+}
+
+void add_swarm(Nursery& nursery, std::size_t count, double side) {
+  const State& state = nursery.state();
+  Random& random = nursery.random();
+  const std::size_t star = nursery.central_body(0);
+  const std::size_t planet = nursery.central_body(1);
+  const Motion orbit{state.position[planet] - state.position[star],
+                     state.velocity[planet] - state.velocity[star]};
+  const Vec3 spin = cross(orbit.position, orbit.velocity);
+  const Vec3 pole = norm(spin) > 0 ? spin / norm(spin) : Vec3{0, 0, 1};
+  // A libration of one degree in longitude swings the semi-major axis by this fraction.
+  const double width_per_degree = std::sqrt(3 * state.mass[planet] / state.mass[star]) / 57.3;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double amplitude = std::min(nursery.parameter("libration") * random.rayleigh(), 60.0);
+    const auto phase = elementary::direction(random.uniform(0, 360));
+    const double tadpole = amplitude * amplitude / 250;  // its tail points away from the planet
+    const auto ahead = elementary::direction(side * (60 + tadpole + amplitude * phase.cos));
+    const double size = 1 + width_per_degree * amplitude * phase.sin;
+    Motion motion{turned(orbit.position, pole, ahead) * size,
+                  turned(orbit.velocity, pole, ahead) / std::sqrt(size)};
+    // A kick across the orbit, at unchanged speed, keeps the period and so the resonance.
+    const double speed = norm(motion.velocity);
+    const double outward = nursery.parameter("eccentricity") * random.gaussian();
+    const double upward = nursery.parameter("inclination") / 57.3 * random.gaussian();
+    motion.velocity +=
+        (motion.position * (outward / norm(motion.position)) + pole * upward) * speed;
+    if (speed > 0) motion.velocity *= speed / norm(motion.velocity);
+    nursery.add_in_orbit(0, motion);
+  }
+}
+
+void generate(Nursery& nursery) {
+  nursery.begin("leading swarm");
+  add_swarm(nursery, nursery.count() - nursery.count() / 2, 1);
+  nursery.begin("trailing swarm");
+  add_swarm(nursery, nursery.count() / 2, -1);
+}
+
+}  // namespace
+
+Generator trojans_generator() {
+  return {
+      .name = "trojans",
+      .parameters =
+          {{"libration", "Root mean square swing about L4 or L5, in degrees.", 14, {0, 40}},
+           {"eccentricity", "Root mean square, beyond the planet's.", 0.02, {0, 0.2}},
+           {"inclination", "Root mean square, in degrees.", 5, {0, 30}}},
+      .components = {{"leading swarm", {0.5F, 0.85F, 1}}, {"trailing swarm", {1, 0.62F, 0.45F}}},
+      .generate = generate,
+      .central_bodies = 2,
+      .massless = true};
+}
+
+}  // namespace orrery

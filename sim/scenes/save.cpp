@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include "sim/io/output_file.hpp"
+#include "sim/scenes/catalogue.hpp"
+#include "sim/scenes/tables.hpp"
+
+namespace orrery {
+namespace {
+
+/// More bodies than these are rows of numbers, which load many times faster than tables.
+constexpr std::size_t most_tables = 200;
+
+std::string toml_vector(const Vec3& vector) {
+  return fmt::format("[{}, {}, {}]", toml_number(vector.x), toml_number(vector.y),
+                     toml_number(vector.z));
+}
+
+void write_settings(std::ostream& out, const Settings& settings) {
+  out << "\n[settings]\n";
+  for (const SettingRow& row : setting_rows()) {
+    if (row.key == "bodies" || row.key == "columns") continue;  // the bodies are listed
+    const std::string value = row.get(settings);
+    out << row.key << " = " << (row.type == SettingRow::Type::choice ? toml_string(value) : value)
+        << '\n';
+  }
+}
+
+void write_view(std::ostream& out, const View& view, const State& state) {
+  std::vector<std::string> hidden;
+  for (const std::string& name : view.hidden) {
+    if (std::any_of(state.components.begin(), state.components.end(),
+                    [&](const Component& component) { return component.name == name; })) {
+      hidden.push_back(toml_string(name));
+    }
+  }
+  out << fmt::format(
+      "\n[view]\nradius = {}\ncentre = {}\nazimuth = {}\nelevation = {}\nspeed = {}\n"
+      "duration = {}\ntrail = {}\narrows = {}\ncolour_by = \"{}\"\nhidden = [{}]\n",
+      view.radius, toml_vector(view.centre), view.azimuth, view.elevation, view.speed,
+      view.duration, view.trail, view.arrows,
+      colour_by_names.at(static_cast<std::size_t>(view.colour_by)), fmt::join(hidden, ", "));
+  if (view.follow) out << fmt::format("follow = {}\n", *view.follow + 1);
+  if (const auto& pair = view.corotate) {
+    out << fmt::format("corotate = [{}, {}]\n", (*pair)[0] + 1, (*pair)[1] + 1);
+  }
+  if (view.histogram) out << fmt::format("histogram = [{}]\n", fmt::join(*view.histogram, ", "));
+}
+
+std::string component_reference(const State& state, std::size_t index) {
+  const std::string& name = state.components.at(index).name;
+  const auto namesakes = std::count_if(state.components.begin(), state.components.end(),
+                                       [&](const Component& other) { return other.name == name; });
+  return namesakes == 1 ? toml_string(name) : std::to_string(index + 1);
+}
+
+void write_body(std::ostream& out, const State& state, std::size_t i) {
+  out << "\n[[body]]\n";
+  if (!state.name.empty()) out << "name = " << toml_string(state.name[i]) << '\n';
+  out << fmt::format("id = {}\nmass = {}\nposition = {}\nvelocity = {}\n", state.id[i],
+                     toml_number(state.mass[i]), toml_vector(state.position[i]),
+                     toml_vector(state.velocity[i]));
+  if (!state.radius.empty()) out << "radius = " << toml_number(state.radius[i]) << '\n';
+  if (!state.component.empty()) {
+    out << "component = " << component_reference(state, state.component[i]) << '\n';
+  }
+}
+
+void write_rows(OutputFile& file, const State& state, std::size_t first) {
+  if (first == state.size()) return;
+  constexpr std::size_t piece_bytes = 1 << 20;
+  std::string piece = "# id mass x y z vx vy vz radius component\nrows = '''\n";
+  for (std::size_t i = first; i < state.size(); ++i) {
+    const Vec3& r = state.position[i];
+    const Vec3& v = state.velocity[i];
+    piece += fmt::format("{} {} {} {} {} {} {} {} {} {}\n", state.id[i], state.mass[i], r.x, r.y,
+                         r.z, v.x, v.y, v.z, state.radius.empty() ? 0 : state.radius[i],
+                         state.component.empty() ? 0 : state.component[i] + 1);
+    if (piece.size() > piece_bytes) file.write(std::exchange(piece, {}));
+  }
+  file.write(piece + "'''\n");
+}
+
+void write_progress(std::ostream& out, const State& state) {
+  out << fmt::format("\n[state]\ntime = {}\nstep = {}\ntime_residual = {}\n",
+                     toml_number(state.time), state.step, toml_number(state.time_residual));
+  if (!state.mergers.empty()) {
+    out << "mergers = [\n";
+    for (const Merger& merger : state.mergers) {
+      out << fmt::format(
+          "  {{ step = {}, time = {}, survivor = {}, absorbed = {}, lost_energy = {} }},\n",
+          merger.step, toml_number(merger.time), merger.survivor + 1, merger.absorbed + 1,
+          toml_number(merger.lost_energy));
+    }
+    out << "]\n";
+  }
+  if (!state.integrator_memory.empty()) {
+    out << fmt::format("hash = \"{}\"\nintegrator_memory = '{}'\n", state_hash(state),
+                       fmt::join(state.integrator_memory, " "));
+  }
+}
+
+/// Rows have no names, so every body up to the last named one gets a table.
+std::size_t count_tables(const State& state) {
+  if (state.size() <= most_tables) return state.size();
+  const auto last_named = std::find_if(state.name.rbegin(), state.name.rend(),
+                                       [](const std::string& name) { return !name.empty(); });
+  return state.name.rend() - last_named;
+}
+
+/// All but the rows, which come last.
+std::string scene_text(const Scene& scene) {
+  std::ostringstream out;
+  const State& state = scene.state;
+  out << "description = " << toml_string(scene.description) << '\n';
+  if (scene.epoch) out << "epoch = " << toml_number(*scene.epoch) << '\n';
+  write_settings(out, scene.settings);
+  write_view(out, scene.view, state);
+  for (const Component& component : state.components) {
+    out << fmt::format("\n[[component]]\nname = {}\ncolour = [{}]\n", toml_string(component.name),
+                       fmt::join(component.colour, ", "));
+  }
+  const std::size_t tables = count_tables(state);
+  for (std::size_t i = 0; i < tables; ++i) write_body(out, state, i);
+  write_progress(out, state);
+  return out.str();
+}
+
+}  // namespace
+
+void save_scene(const Scene& scene, const std::filesystem::path& path, bool replace) {
+  OutputFile file(path, replace);
+  file.write(scene_text(scene));
+  write_rows(file, scene.state, count_tables(scene.state));
+  file.commit();
+}
+
+}  // namespace orrery

@@ -1,0 +1,50 @@
+#include "sim/scenes/sizing.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/simulation.hpp"
+
+namespace orrery {
+namespace {
+
+// Below these the direct sum is still live, and its forces are exact.
+constexpr std::int64_t fewest_for_gpu_tree = 131'072;
+constexpr std::int64_t fewest_for_cpu_tree = 16'384;
+
+double step_seconds(Settings settings, SolverKind solver, std::int64_t bodies,
+                    std::int64_t with_mass) {
+  settings.solver = solver;
+  return estimated_step_seconds(settings, bodies, with_mass);
+}
+
+}  // namespace
+
+SolverKind suitable_solver(const Settings& settings, std::int64_t bodies, std::int64_t with_mass) {
+  if (settings.kernel != Kernel::tuned || settings.rounding != Rounding::fast ||
+      settings.integrator == IntegratorKind::radau15 || with_mass < fewest_for_cpu_tree) {
+    return SolverKind::direct;
+  }
+  if (with_mass < fewest_for_gpu_tree &&
+      resolve_device(settings, bodies, with_mass) == DeviceKind::gpu) {
+    return SolverKind::direct;
+  }
+  const bool faster = step_seconds(settings, SolverKind::tree, bodies, with_mass) <
+                      step_seconds(settings, SolverKind::direct, bodies, with_mass);
+  return faster ? SolverKind::tree : SolverKind::direct;
+}
+
+std::int64_t suitable_bodies(Settings settings, const SizeWish& wish, std::int64_t most_with_mass,
+                             bool solver_stated) {
+  for (std::int64_t bodies = wish.most; bodies > wish.fewest;
+       bodies = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bodies - 1)))) {
+    const std::int64_t with_mass = std::min(bodies, most_with_mass);
+    if (!solver_stated) settings.solver = suitable_solver(settings, bodies, with_mass);
+    if (estimated_step_seconds(settings, bodies, with_mass) * wish.steps_per_second <= 1) {
+      return bodies;
+    }
+  }
+  return wish.fewest;
+}
+
+}  // namespace orrery

@@ -16,7 +16,9 @@ if(ORRERY_CUDA)
 endif()
 
 orrery_sources(hot_loops cpu)
-orrery_optimise(${hot_loops})
+orrery_optimise(${hot_loops} engine/layout.cpp engine/stepper.cpp state.cpp)
+# Each Highway target is one more compilation of the kernels, and these would gain nothing.
+target_compile_definitions(orrery_sim PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/*.toml")
 orrery_embed(orrery_sim embedded_assets "${PROJECT_SOURCE_DIR}/assets" ${assets})

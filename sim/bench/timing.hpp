@@ -22,7 +22,7 @@ class Stopwatch {
 /// when they have ended. Takes about `budget` seconds, or four repetitions if that is longer.
 double median_seconds(const std::function<void(std::int64_t)>& work, double budget);
 
-/// A Gaussian cloud of total mass about 1 and unit size, nearly at rest.
+/// A Gaussian cloud of total mass about 1 and unit size, near equilibrium.
 State benchmark_bodies(std::size_t count, bool equal_masses = false);
 
 /// Median seconds for a whole step. Throws Interrupted if `stop` is raised.

@@ -5,12 +5,12 @@
 #include <memory>
 #include <span>
 
+#include "sim/engine/engine.hpp"
 #include "sim/frame.hpp"
-#include "sim/simulation.hpp"
 
 namespace orrery::gpu {
 
-std::unique_ptr<Simulation> make_engine(const Settings& settings, State state);
+std::unique_ptr<Engine> make_engine(const Settings& settings, const State& state);
 
 decltype(Frame::vertices) allocate_vertices(std::size_t count);
 void download_vertices(const Vertex* source, std::size_t stride, std::span<Vertex> out);

@@ -13,8 +13,7 @@ const GpuSurvey& gpu_survey() {
 
 namespace gpu {
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the state
-std::unique_ptr<Simulation> make_engine(const Settings& /*settings*/, State /*state*/) {
+std::unique_ptr<Engine> make_engine(const Settings& /*settings*/, const State& /*state*/) {
   throw InputError(gpu_survey().why_none);
 }
 

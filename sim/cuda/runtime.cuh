@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <type_traits>
 
 #include "sim/error.hpp"
 
@@ -66,7 +67,10 @@ class Buffer {
   std::size_t size() const { return data_ ? size_ : 0; }
 
  private:
-  std::unique_ptr<T, Destroy<where == Memory::device ? cudaFree : cudaFreeHost>> data_;
+  using Free =
+      std::conditional_t<where == Memory::device, Destroy<cudaFree>, Destroy<cudaFreeHost>>;
+
+  std::unique_ptr<T, Free> data_;
   std::size_t size_ = 0;
 };
 

@@ -54,6 +54,19 @@ ORRERY_HOST_DEVICE Real multiply_add(Rounding mode, Real a, Real b, Real c) {
   }
 }
 
+template <class Real>
+struct Split {
+  Real value, residual;
+};
+
+/// a + b rounded, and exactly what the rounding cut (Knuth's two-sum).
+template <class Real>
+ORRERY_HOST_DEVICE Split<Real> exact_sum(Real a, Real b) {
+  const Real sum = a + b;
+  const Real b_part = sum - a;
+  return {sum, (a - (sum - b_part)) + (b - b_part)};
+}
+
 template <Rounding mode>
 using RoundingConstant = std::integral_constant<Rounding, mode>;
 

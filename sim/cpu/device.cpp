@@ -1,0 +1,68 @@
+#include "sim/cpu/device.hpp"
+
+#include <omp.h>
+
+#include <array>
+#include <utility>
+
+namespace orrery {
+
+Cpu::Cpu(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+
+void Cpu::run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) const {
+  const StopFlag& stop = *stop_;
+  if (threads_ == 1 || count == 1) {
+    for (std::size_t i = 0; i < count && !stop; ++i) task(i);
+  } else {
+#pragma omp parallel for schedule(guided) num_threads(threads_)
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!stop) task(i);
+    }
+  }
+  if (stop) throw Interrupted();
+}
+
+// A radix sort, lowest digit first, in which each thread counts and then moves its own share.
+void Cpu::sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits) {
+  constexpr int digit_bits = 8;
+  constexpr std::size_t digits = std::size_t{1} << digit_bits;
+  spare_keys_.resize(count);
+  spare_values_.resize(count);
+  struct Side {
+    std::uint64_t* keys;
+    std::uint32_t* values;
+  };
+  Side from{keys, values};
+  Side to{spare_keys_.data(), spare_values_.data()};
+  const std::size_t shares = std::clamp<std::size_t>(count / default_grain, 1, threads_);
+  std::vector<std::array<std::size_t, digits>> next(shares);
+
+  for (int shift = 0; shift < bits; shift += digit_bits) {
+    const auto over_share = [&](std::size_t share, auto visit) {
+      const std::size_t end = count * (share + 1) / shares;
+      for (std::size_t i = count * share / shares; i < end; ++i) {
+        visit(i, next[share][(from.keys[i] >> shift) % digits]);
+      }
+    };
+    run_tasks(shares, [&](std::size_t share) {
+      next[share].fill(0);
+      over_share(share, [](std::size_t /*i*/, std::size_t& tally) { ++tally; });
+    });
+    std::size_t start = 0;
+    for (std::size_t digit = 0; digit < digits; ++digit) {
+      for (auto& share : next) start += std::exchange(share[digit], start);
+    }
+    run_tasks(shares, [&](std::size_t share) {
+      over_share(share, [&](std::size_t i, std::size_t& place) {
+        to.keys[place] = from.keys[i];
+        to.values[place++] = from.values[i];
+      });
+    });
+    std::swap(from, to);
+  }
+  if (from.keys == keys) return;
+  copy(keys, from.keys, count);
+  copy(values, from.values, count);
+}
+
+}  // namespace orrery

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <new>
+#include <span>
+#include <vector>
+
+#include "sim/device.hpp"
+
+namespace orrery {
+
+/// The Device that is this machine's cores.
+class Cpu {
+ public:
+  static constexpr bool is_gpu = false;
+
+  /// Uninitialised memory, aligned for any vector.
+  template <class T>
+  class Buffer {
+   public:
+    Buffer() = default;
+    explicit Buffer(std::size_t size)
+        : data_(static_cast<T*>(::operator new(size * sizeof(T), alignment))), size_(size) {}
+
+    T* data() const { return data_.get(); }
+    std::size_t size() const { return data_ ? size_ : 0; }
+
+   private:
+    static constexpr std::align_val_t alignment{64};
+    struct Free {
+      void operator()(T* memory) const { ::operator delete(memory, alignment); }
+    };
+    std::unique_ptr<T, Free> data_;
+    std::size_t size_ = 0;
+  };
+
+  /// 0 threads uses every core.
+  explicit Cpu(int threads = 0);
+
+  int threads() const { return threads_; }
+  void watch(const StopFlag& flag) { stop_ = &flag; }
+  void wait() const {}
+
+  /// Shares tasks among the threads, with a stop check before each. `task` must not throw.
+  void run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) const;
+
+  /// Calls `action` compiled for FMA instructions if this CPU has them. Elsewhere std::fma is a
+  /// library call with the same result.
+  template <class Action>
+  void with_best_instructions(const Action& action) const {
+#ifdef __x86_64__
+    if (has_fma_) return compiled_for_fma(action);
+#endif
+    action();
+  }
+
+  /// `grain` is how many calls are worth waking a thread for.
+  template <class F>
+  void for_each(std::size_t count, const F& f, std::size_t grain = default_grain) const {
+    const auto range = [&](std::size_t first, std::size_t end) {
+      with_best_instructions([&f, first, end] {
+        const F local = f;  // lets the compiler see that no store changes what it captured
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+        for (std::size_t i = first; i < end; ++i) local(i);
+      });
+    };
+    if (count <= grain) return range(0, count);
+    run_tasks((count + grain - 1) / grain,
+              [&](std::size_t task) { range(task * grain, std::min(count, (task + 1) * grain)); });
+  }
+
+  template <class T, class F, class Join>
+  T reduce(std::size_t count, const T& identity, const F& f, const Join& join) const {
+    const auto part = [&](std::size_t task) {
+      T result = identity;
+      const std::size_t end = std::min(count, (task + 1) * default_grain);
+      for (std::size_t i = task * default_grain; i < end; ++i) result = join(result, f(i));
+      return result;
+    };
+    if (count <= default_grain) return part(0);
+    std::vector<T> parts((count + default_grain - 1) / default_grain);
+    run_tasks(parts.size(), [&](std::size_t task) { parts[task] = part(task); });
+    T result = identity;
+    for (const T& each : parts) result = join(result, each);
+    return result;
+  }
+
+  void sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits);
+
+  template <class T>
+  void copy(T* to, const T* from, std::size_t count) const {
+    std::copy_n(from, count, to);
+  }
+  template <class T>
+  void upload(T* to, std::span<const T> from) const {
+    copy(to, from.data(), from.size());
+  }
+  template <class T>
+  void download(std::span<T> to, const T* from) const {
+    copy(to.data(), from, to.size());
+  }
+
+ private:
+  static constexpr std::size_t default_grain = 4096;
+
+#ifdef __x86_64__
+  template <class Action>
+  [[gnu::target("avx2,fma"), gnu::flatten]] static void compiled_for_fma(const Action& action) {
+    action();
+  }
+  bool has_fma_ = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#endif
+
+  int threads_;
+  const StopFlag* stop_ = &never_stop;
+  std::vector<std::uint64_t> spare_keys_;
+  std::vector<std::uint32_t> spare_values_;
+};
+
+static_assert(Device<Cpu>);
+
+}  // namespace orrery

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/cpu/device.hpp"
+#include "sim/forces/solver.hpp"
+
+namespace orrery::cpu {
+
+template <class Real>
+std::unique_ptr<ForceSolver<Real>> make_direct_solver(Cpu& device,
+                                                      const ForceProblem<Real>& problem,
+                                                      Kernel kernel);
+
+}  // namespace orrery::cpu

@@ -1,0 +1,211 @@
+#include "sim/cpu/kernels.hpp"
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "sim/cpu/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace orrery::cpu::HWY_NAMESPACE {
+
+/// A few home bodies at a time, each against a vector of away bodies.
+template <class Real, bool equal_masses>
+class PairLoop {
+  using S = Simd<Real>;
+  using Vector = typename S::Vector;
+  using Triple = typename S::Triple;
+
+  /// As many as leave their sums in registers.
+  static constexpr int targets = has_avx512 ? 4 : 2;
+  /// Not a power of two, so that the three axes do not share cache sets.
+  static constexpr int away_stride = largest_tile + tile_granule;
+
+ public:
+  static void play(const Match<Real>& match) {
+    const int size = match.size;
+    const bool own_tile = match.home.bodies == match.away.bodies;
+    alignas(64) Real away_sums[3 * away_stride];
+    for (int j = 0; j < size; j += S::lanes) S::store(S::zeros(), away_sums + j, away_stride);
+
+    const double home_factor = S::fast_factor * (equal_masses ? match.away.common_gm : 1);
+    for (int i = 0; i < size; i += targets) {
+      Triple sums[targets];
+      ORRERY_UNROLL
+      for (Triple& sum : sums) sum = S::zeros();
+      int j = own_tile ? i / S::lanes * S::lanes : 0;
+      for (; own_tile && j < i + targets; j += S::lanes) meet<true>(match, i, j, sums, away_sums);
+      for (; j < size; j += S::lanes) meet<false>(match, i, j, sums, away_sums);
+      ORRERY_UNROLL
+      for (int t = 0; t < targets; ++t) {
+        Real* out = match.home.sums + i + t;
+        out[0] += static_cast<Real>(home_factor) * S::total(sums[t].x);
+        out[size] += static_cast<Real>(home_factor) * S::total(sums[t].y);
+        out[2 * size] += static_cast<Real>(home_factor) * S::total(sums[t].z);
+      }
+    }
+
+    const Vector away_factor = S::all(-S::fast_factor * (equal_masses ? match.home.common_gm : 1));
+    for (int j = 0; j < size; j += S::lanes) {
+      Triple total = S::load(match.away.sums + j, size);
+      S::template add_scaled<Rounding::fast>(total, S::load(away_sums + j, away_stride),
+                                             away_factor);
+      S::store(total, match.away.sums + j, size);
+    }
+  }
+
+ private:
+  template <bool only_later>
+  static HWY_INLINE void meet(const Match<Real> match, int i, int j, Triple* sums,
+                              Real* away_sums) {
+    constexpr Rounding fast = Rounding::fast;
+    const int size = match.size;
+    const Triple source = S::load(match.away.bodies + j, size);
+    const Vector source_gm = hn::Load(S::tag, match.away.bodies + 3 * size + j);
+    Triple away_sum = S::load(away_sums + j, away_stride);
+    ORRERY_UNROLL
+    for (int t = 0; t < targets; ++t) {
+      const Real* target = match.home.bodies + i + t;
+      const Triple d = S::separation(S::broadcast(target, size), source);
+      Vector weight = S::fast_inverse_cube(
+          S::template softened_distance2<fast>(d, S::broadcast(match.softening2)));
+      if constexpr (only_later) {
+        weight =
+            hn::IfThenZeroElse(hn::FirstN(S::tag, std::clamp(i + t + 1 - j, 0, S::lanes)), weight);
+      }
+      S::template add_scaled<fast>(sums[t], d, equal_masses ? weight : hn::Mul(weight, source_gm));
+      S::template add_scaled<fast>(
+          away_sum, d, equal_masses ? weight : hn::Mul(weight, S::broadcast(target[3 * size])));
+    }
+    S::store(away_sum, away_sums + j, away_stride);
+  }
+};
+
+template <class Real>
+void play(const Match<Real>& match) {
+  if (match.home.common_gm != 0 && match.away.common_gm != 0) {
+    PairLoop<Real, true>::play(match);
+  } else {
+    PairLoop<Real, false>::play(match);
+  }
+}
+
+/// A vector of targets against one source at a time, so that every lane adds as the plain loop
+/// does.
+template <class Real, Rounding mode>
+class OrderedLoop {
+  using S = Simd<Real>;
+  using Vector = typename S::Vector;
+  using Triple = typename S::Triple;
+
+ public:
+  static void sum(const Bodies<Real>& bodies, int first, int end, Real* out) {
+    for (int i = first; i < end; i += S::lanes) {
+      const std::size_t count = bodies.count;
+      if (i + S::lanes <= end) {
+        S::store(pull_on(bodies, i, S::load(bodies.position + i, count)), out + i, count);
+        continue;
+      }
+      Real tail[3 * S::lanes];
+      for (int lane = 0; lane < S::lanes; ++lane) {
+        store_vector(tail, S::lanes, lane,
+                     load_vector(bodies.position, count, std::min(i + lane, end - 1)));
+      }
+      S::store(pull_on(bodies, i, S::load(tail, S::lanes)), tail, S::lanes);
+      for (int lane = 0; i + lane < end; ++lane) {
+        store_vector(out, count, i + lane, load_vector(tail, S::lanes, lane));
+      }
+    }
+  }
+
+ private:
+  static HWY_INLINE Triple pull_on(const Bodies<Real> bodies, int i, const Triple targets) {
+    const Vector softening2 = S::broadcast(bodies.softening2);
+    Triple total = S::zeros();
+    for (int first = 0; first < bodies.sources; first += summation_block) {
+      const int end = std::min(first + summation_block, bodies.sources);
+      Triple block = S::zeros();
+      for (int j = first; j < end; ++j) {
+        const Triple d = S::separation(targets, S::broadcast(bodies.position + j, bodies.count));
+        const Vector r2 = S::template softened_distance2<mode>(d, softening2);
+        Vector weight =
+            hn::Mul(S::broadcast(bodies.gm[j]),
+                    mode == Rounding::fast ? S::fast_inverse_cube(r2) : S::exact_inverse_cube(r2));
+        if (HWY_UNLIKELY(static_cast<unsigned>(j - i) < S::lanes)) {
+          weight = hn::IfThenZeroElse(hn::Eq(hn::Iota(S::tag, 0), S::all(j - i)), weight);
+        }
+        S::template add_scaled<mode>(block, d, weight);
+      }
+      S::template add_scaled<Rounding::separate>(
+          total, block, S::all(mode == Rounding::fast ? S::fast_factor : 1));
+    }
+    return total;
+  }
+};
+
+template <class Real>
+void sum_in_order(const Bodies<Real>& bodies, Rounding mode, int first, int end, Real* out) {
+  with_rounding(mode,
+                [&](auto constant) { OrderedLoop<Real, constant>::sum(bodies, first, end, out); });
+}
+
+template <class Real>
+double binding(const Bodies<Real>& bodies, int first, int end) {
+  using S = Simd<Real>;
+  constexpr int run = 32 * S::lanes;  // short enough for float sums to stay exact to rounding
+  const auto softening2 = S::broadcast(bodies.softening2);
+  double total = 0;
+  for (int i = first; i < end; ++i) {
+    const auto target = S::broadcast(bodies.position + i, bodies.count);
+    double potential = 0;
+    int j = 0;
+    while (j + S::lanes <= i) {
+      auto sum = hn::Zero(S::tag);
+      for (const int last = std::min(j + run, i) - S::lanes; j <= last; j += S::lanes) {
+        const auto d = S::separation(target, S::load(bodies.position + j, bodies.count));
+        const auto r2 = S::template softened_distance2<Rounding::fast>(d, softening2);
+        sum = hn::MulAdd(hn::Mul(r2, hn::LoadU(S::tag, bodies.gm + j)), S::fast_inverse_cube(r2),
+                         sum);
+      }
+      potential += S::fast_factor * S::total(sum);
+    }
+    for (; j < i; ++j) {
+      const Vec3 d = vector_cast<double>(separation(bodies[i], bodies[j]));
+      potential += bodies.gm[j] / std::sqrt(dot(d, d) + bodies.softening2);
+    }
+    total += bodies.gm[i] * potential;
+  }
+  return total;
+}
+
+void list_kernels(Kernels<float>& singles, Kernels<double>& doubles) {
+  singles = {play<float>, sum_in_order<float>, binding<float>};
+  doubles = {play<double>, sum_in_order<double>, binding<double>};
+}
+
+}  // namespace orrery::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include <tuple>
+
+namespace orrery::cpu {
+
+HWY_EXPORT(list_kernels);
+
+template <class Real>
+Kernels<Real> best_kernels() {
+  std::tuple<Kernels<float>, Kernels<double>> both;
+  HWY_DYNAMIC_DISPATCH(list_kernels)(std::get<0>(both), std::get<1>(both));
+  return std::get<Kernels<Real>>(both);
+}
+
+template Kernels<float> best_kernels();
+template Kernels<double> best_kernels();
+
+}  // namespace orrery::cpu
+#endif

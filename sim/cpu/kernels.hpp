@@ -1,0 +1,43 @@
+#pragma once
+
+#include "sim/physics/gravity.hpp"
+
+namespace orrery::cpu {
+
+/// Tile sizes are multiples of the first, which any vector divides, up to the second.
+inline constexpr int tile_granule = 16;
+inline constexpr int largest_tile = 512;
+
+template <class Real>
+struct TileSide {
+  const Real* bodies;  ///< A tile's worth each of x, y, z and Gm, aligned.
+  Real* sums;          ///< The same of ax, ay and az; the kernel adds to them.
+  Real common_gm;      ///< 0 unless all have one mass.
+};
+
+/// Two tiles, or one tile twice.
+template <class Real>
+struct Match {
+  TileSide<Real> home, away;
+  int size;
+  Real softening2;
+};
+
+/// The hot loops, compiled for each vector width.
+template <class Real>
+struct Kernels {
+  /// Evaluates each pair once, for both of its bodies, in `fast` rounding.
+  void (*play)(const Match<Real>& match);
+
+  /// The accelerations of bodies `first` to `end`, in the stated order of summation.
+  void (*sum_in_order)(const Bodies<Real>& bodies, Rounding mode, int first, int end, Real* out);
+
+  /// Σ Gmᵢ Gmⱼ / rᵢⱼ for i from `first` to `end` and j < i.
+  double (*binding)(const Bodies<Real>& bodies, int first, int end);
+};
+
+/// For the widest vectors that this CPU has.
+template <class Real>
+Kernels<Real> best_kernels();
+
+}  // namespace orrery::cpu

@@ -1,0 +1,114 @@
+// The tuned one-sided sum, for the exact rounding modes and for bodies without mass. The warps of a
+// block share their targets and take one summation block of sources each, so even a few thousand
+// bodies fill the chip while the sums are still added in the stated order.
+
+#include "sim/cuda/direct.cuh"
+#include "sim/cuda/rounded_cube.cuh"
+
+namespace orrery::gpu {
+namespace {
+
+constexpr int max_warps = 8;
+
+template <Rounding mode, class Real>
+__device__ __noinline__ Vector3<Real> careful_sum(PointMass<Real> target,
+                                                  const PointMass<Real>* sources, int count,
+                                                  int self, Real softening2) {
+  Vector3<Real> sum;
+#pragma unroll 1
+  for (int j = 0; j < count; ++j) {
+    if (j != self) add_pull<mode>(sum, target, sources[j], softening2);
+  }
+  return sum;
+}
+
+template <Rounding mode, class Real, int targets>
+__global__ void __launch_bounds__(32 * max_warps)
+    ordered_kernel(Bodies<Real> bodies, Slab slab, Real* out) {
+  extern __shared__ float4 shared[];
+  const int lane = threadIdx.x;
+  const int warp = threadIdx.y;
+  const int warps = blockDim.y;
+  auto* sources = reinterpret_cast<PointMass<Real>*>(shared) + warp * summation_block;
+  auto* block_sums = reinterpret_cast<Vector3<Real>*>(reinterpret_cast<PointMass<Real>*>(shared) +
+                                                      warps * summation_block);
+  await_earlier_kernels();
+
+  const int first_target = slab.first_target + blockIdx.x * 32 * targets + lane;
+  PointMass<Real> target[targets];
+  Vector3<Real> total[targets];
+#pragma unroll
+  for (int t = 0; t < targets; ++t) {
+    const int i = min(first_target + 32 * t, slab.end_target - 1);
+    target[t] = bodies[i];
+    if (warp == 0 && slab.first_source > 0) total[t] = load_vector(out, bodies.count, i);
+  }
+
+  for (int start = slab.first_source; start < slab.end_source; start += warps * summation_block) {
+    const int first = start + warp * summation_block;
+    const int count = min(summation_block, slab.end_source - first);
+    bool tame = true;
+    for (int j = lane; j < count; j += 32) tame &= is_tame(sources[j] = bodies[first + j]);
+    tame = __all_sync(whole_warp, tame);
+    __syncthreads();
+
+    // Softened, a body's pull on itself is zero. Unsoftened it is NaN, and the sum is repeated.
+    Vector3<Real> sum[targets];
+#pragma unroll 4
+    for (int j = 0; j < count; ++j) {
+      const PointMass<Real> source = sources[j];
+#pragma unroll
+      for (int t = 0; t < targets; ++t) {
+        const Vector3<Real> d = separation(target[t], source);
+        const Real r2 = softened_distance2<mode>(d, bodies.softening2);
+        const Real cube =
+            mode == Rounding::fast ? inverse_cube<mode>(r2) : rounded_inverse_cube(r2);
+        add_scaled<mode>(sum[t], d, source.gm * cube);
+      }
+    }
+#pragma unroll
+    for (int t = 0; t < targets; ++t) {
+      if (!tame || !is_tame(target[t]) || !is_finite(sum[t])) {
+        sum[t] = careful_sum<mode>(target[t], sources, count, first_target + 32 * t - first,
+                                   bodies.softening2);
+      }
+      block_sums[(warp * targets + t) * 32 + lane] = sum[t];
+    }
+    __syncthreads();
+
+    for (int w = 0; warp == 0 && w < warps; ++w) {
+#pragma unroll
+      for (int t = 0; t < targets; ++t) total[t] += block_sums[(w * targets + t) * 32 + lane];
+    }
+  }
+
+#pragma unroll
+  for (int t = 0; t < targets; ++t) {
+    const int i = first_target + 32 * t;
+    if (warp == 0 && i < slab.end_target) store_vector(out, bodies.count, i, total[t]);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void launch_tuned(Cuda& device, const Bodies<Real>& bodies, Rounding mode, Slab slab, Real* out) {
+  const int count = slab.end_target - slab.first_target;
+  const unsigned warps = std::clamp<unsigned>(
+      blocks_for(slab.end_source - slab.first_source, summation_block), 1, max_warps);
+  const unsigned targets = count >= 8 * 64 * device.card().multiprocessors ? 2 : 1;
+  const LaunchShape shape{
+      blocks_for(count, 32 * targets),
+      {32, warps},
+      warps * (summation_block * sizeof(PointMass<Real>) + 32 * targets * sizeof(Vector3<Real>))};
+  with_rounding(mode, [&](auto constant) {
+    constexpr Rounding fixed = decltype(constant)::value;
+    device.launch(targets == 2 ? ordered_kernel<fixed, Real, 2> : ordered_kernel<fixed, Real, 1>,
+                  shape, bodies, slab, out);
+  });
+}
+
+template void launch_tuned(Cuda&, const Bodies<float>&, Rounding, Slab, float*);
+template void launch_tuned(Cuda&, const Bodies<double>&, Rounding, Slab, double*);
+
+}  // namespace orrery::gpu

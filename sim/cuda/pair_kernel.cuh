@@ -1,0 +1,158 @@
+#pragma once
+
+// The direct sum with each pair evaluated once. A block plays one match of the PairSchedule. Each
+// thread keeps several home bodies and their sums in registers. The away bodies pass through shared
+// memory in groups of 32: at step k, lane l meets body (l + k) mod 32 of the group, and that body's
+// sum travels along with it, one lane on by shuffle.
+
+#include "sim/cuda/device.cuh"
+#include "sim/forces/pair_schedule.hpp"
+#include "sim/physics/gravity.hpp"
+
+namespace orrery::gpu {
+
+inline constexpr int max_pair_warps = 4;
+#ifndef PAIR_UNROLL
+#define PAIR_UNROLL 32
+#endif
+#ifndef PAIR_BOUNDS
+#define PAIR_BOUNDS
+#endif
+#ifndef PAIR_ADMIT
+#define PAIR_ADMIT admit_next_kernel();
+#endif
+
+template <class Real>
+struct PairLaunch {
+  Bodies<Real> bodies;
+  PairSchedule schedule;
+  const Real* common_gm;
+  int first_tile;   ///< Of blockIdx.x.
+  int first_round;  ///< Of blockIdx.z; blockIdx.y is a slice of the away tile.
+  /// Each round writes one array for its away sums and one for each slice's home sums. After
+  /// `kept_rounds`, rounds use the same arrays again and add to them.
+  Real* sums;
+  int kept_rounds;
+};
+
+template <class Real>
+constexpr std::size_t pair_shared_bytes(int warps) {
+  return 64 * warps * sizeof(PointMass<Real>) + 32 * warps * warps * sizeof(Vector3<Real>);
+}
+
+enum class Meeting { general, equal_masses, own_tile };
+
+/// Returns the sum, with its sign reversed, for the group's body in this lane.
+template <Meeting kind, class Real, int targets>
+__device__ __forceinline__ Vector3<Real> meet_group(const PointMass<Real> (&home)[targets],
+                                                    Vector3<Real> (&home_sum)[targets],
+                                                    const PointMass<Real>* ring, Real softening2,
+                                                    int self) {
+  constexpr Rounding fast = Rounding::fast;
+  constexpr int unrolled = kind == Meeting::own_tile && targets > 4 ? 1 : PAIR_UNROLL / targets;
+  const int next_lane = (threadIdx.x + 1) % 32;
+  Vector3<Real> away_sum;
+#pragma unroll unrolled
+  for (int k = 0; k < 32; ++k) {
+    const PointMass<Real> away = ring[k];
+#pragma unroll
+    for (int t = 0; t < targets; ++t) {
+      const Vector3<Real> d = separation(home[t], away);
+      const Real r2 = softened_distance2<fast>(d, softening2);
+      if constexpr (kind == Meeting::own_tile) {
+        add_scaled<fast>(home_sum[t], d, away.gm * inverse_cube<fast>(t == self ? 1 : r2));
+      } else {
+        const Real cube = inverse_cube<fast>(r2);
+        add_scaled<fast>(home_sum[t], d, kind == Meeting::general ? away.gm * cube : cube);
+        add_scaled<fast>(away_sum, d, kind == Meeting::general ? home[t].gm * cube : cube);
+      }
+    }
+    if constexpr (kind == Meeting::own_tile) {
+      self = -1;
+    } else {
+      away_sum = {__shfl_sync(whole_warp, away_sum.x, next_lane),
+                  __shfl_sync(whole_warp, away_sum.y, next_lane),
+                  __shfl_sync(whole_warp, away_sum.z, next_lane)};
+    }
+  }
+  return away_sum;
+}
+
+template <class Real, int targets>
+__global__ void __launch_bounds__(32 * max_pair_warps PAIR_BOUNDS)
+    pair_kernel(const PairLaunch<Real> launch) {
+  extern __shared__ float4 shared[];
+  const int threads = blockDim.x;
+  const int warps = threads / 32;
+  const int warp = threadIdx.x / 32;
+  const int lane = threadIdx.x % 32;
+  // Each group is stored twice over, so that lane + k needs no wrapping.
+  auto* rings = reinterpret_cast<PointMass<Real>*>(shared);
+  auto* away_sums = reinterpret_cast<Vector3<Real>*>(rings + 2 * threads);
+
+  const Bodies<Real>& bodies = launch.bodies;
+  const int round = launch.first_round + blockIdx.z;
+  const int home_tile = launch.first_tile + blockIdx.x;
+  const int away_tile = launch.schedule.opponent(home_tile, round);
+  const bool idle = launch.schedule.is_repeat(home_tile, round);
+  const Real home_gm = launch.common_gm[home_tile];
+  const Real away_gm = launch.common_gm[away_tile];
+  const bool equal_masses = round > 0 && home_gm != 0 && away_gm != 0;
+
+  const std::size_t stride = bodies.sources;
+  Real* round_sums = launch.sums + 3 * stride * (gridDim.y + 1) * (round % launch.kept_rounds);
+  const auto deposit = [&](Real* sums, int i, Vector3<Real> value) {
+    if (i >= bodies.sources) return;
+    if (round >= launch.kept_rounds) value += load_vector(sums, stride, i);
+    store_vector(sums, stride, i, value);
+  };
+
+  const int first_home = home_tile * launch.schedule.tile_size + threadIdx.x;
+  const int first_away = away_tile * launch.schedule.tile_size + threadIdx.x;
+  const int chunks = targets / gridDim.y;
+  const int end_chunk = (blockIdx.y + 1) * chunks;
+  await_earlier_kernels();
+
+  PointMass<Real> home[targets];
+  Vector3<Real> home_sum[targets];
+#pragma unroll
+  for (int t = 0; t < targets; ++t) home[t] = bodies.source_or_absent(first_home + t * threads);
+  PointMass<Real> fetched = bodies.source_or_absent(first_away + (end_chunk - chunks) * threads);
+
+  for (int chunk = end_chunk - chunks; chunk < end_chunk; ++chunk) {
+    const int own_away = first_away + chunk * threads;
+    if (own_away - static_cast<int>(threadIdx.x) >= bodies.sources) break;
+    rings[64 * warp + lane] = rings[64 * warp + 32 + lane] = fetched;
+    __syncthreads();
+    if (chunk + 1 < end_chunk) fetched = bodies.source_or_absent(own_away + threads);
+
+#pragma unroll 1
+    for (int group = 0; group < warps; ++group) {
+      const PointMass<Real>* ring = rings + 64 * group + lane;
+      Vector3<Real> sum;
+      if (round == 0) {
+        meet_group<Meeting::own_tile>(home, home_sum, ring, bodies.softening2,
+                                      group == warp ? chunk : -1);
+      } else if (!idle && equal_masses) {
+        sum = meet_group<Meeting::equal_masses>(home, home_sum, ring, bodies.softening2, -1);
+      } else if (!idle) {
+        sum = meet_group<Meeting::general>(home, home_sum, ring, bodies.softening2, -1);
+      }
+      away_sums[warp * threads + 32 * group + lane] = sum;
+    }
+    __syncthreads();
+
+    Vector3<Real> sum = away_sums[threadIdx.x];
+    for (int w = 1; w < warps; ++w) sum += away_sums[w * threads + threadIdx.x];
+    deposit(round_sums, own_away, sum * (equal_masses ? -home_gm : Real(-1)));
+  }
+  PAIR_ADMIT
+
+#pragma unroll
+  for (int t = 0; t < targets; ++t) {
+    deposit(round_sums + 3 * stride * (blockIdx.y + 1), first_home + t * threads,
+            home_sum[t] * (equal_masses ? away_gm : Real(1)));
+  }
+}
+
+}  // namespace orrery::gpu

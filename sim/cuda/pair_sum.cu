@@ -1,0 +1,106 @@
+#include "sim/cuda/pair_sum.cuh"
+
+#include <cmath>
+#include <limits>
+
+#include "sim/cuda/pair_kernel.cuh"
+
+namespace orrery::gpu {
+namespace {
+
+/// More would not fit in a thread's registers.
+template <class Real>
+constexpr int most_targets = sizeof(Real) == 4 ? 16 : 8;
+
+template <class Real, int targets = most_targets<Real>>
+auto kernel_for(int wanted) {
+  if constexpr (targets > 1) {
+    if (wanted < targets) return kernel_for<Real, targets / 2>(wanted);
+  }
+  return pair_kernel<Real, targets>;
+}
+
+template <class Real>
+double predicted_seconds(const GpuInfo& card, int bodies, PairShape shape) {
+  const PairSchedule schedule = PairSchedule::of(bodies, shape.tile_size());
+  const double blocks = schedule.tiles * (schedule.tiles + 1.0) / 2 * shape.slices;
+  const double blocks_in_turn = std::ceil(blocks / card.multiprocessors);
+  const double warps_in_turn = std::ceil(blocks_in_turn * shape.warps / 4);  // on each scheduler
+
+  const double slowdown = sizeof(Real) == 4 ? 1 : card.peak_single_flops / card.peak_double_flops;
+  const double step_cycles = shape.targets * 21 * slowdown + 12;
+  const double warp_cycles = step_cycles * shape.tile_size() / shape.slices + 1000;
+  const double alone = 1 + 0.25 / warps_in_turn;  // nobody hides a lone warp's latencies
+
+  const double sum_bytes = 3.0 * sizeof(Real) * bodies * schedule.rounds() * (shape.slices + 1);
+  return warps_in_turn * warp_cycles * alone / card.clock_hz + sum_bytes / card.bandwidth;
+}
+
+void follow(cudaStream_t follower, cudaStream_t leader, cudaEvent_t event) {
+  check(cudaEventRecord(event, leader), "ordering GPU work");
+  check(cudaStreamWaitEvent(follower, event), "ordering GPU work");
+}
+
+}  // namespace
+
+template <class Real>
+PairShape best_pair_shape(const GpuInfo& card, int bodies) {
+  PairShape best{};
+  double least = std::numeric_limits<double>::infinity();
+  for (int targets = most_targets<Real>; targets >= 1; targets /= 2) {
+    for (int warps = max_pair_warps; warps >= 1; warps /= 2) {
+      for (int slices = 1; slices <= std::min(targets, 4); slices *= 2) {
+        const double seconds = predicted_seconds<Real>(card, bodies, {targets, warps, slices});
+        if (seconds >= least) continue;
+        least = seconds;
+        best = {targets, warps, slices};
+      }
+    }
+  }
+  return best;
+}
+
+template <class Real>
+PairSum<Real>::PairSum(Cuda& device, std::span<const Real> host_gm, PairShape shape)
+    : shape_(shape),
+      schedule_(PairSchedule::of(static_cast<int>(host_gm.size()), shape.tile_size())),
+      common_gm_(to_device(device, common_masses(schedule_, host_gm))) {
+  const double matches =
+      std::max(device.interactions_per_launch<Real>(40) / shape.tile_size() / shape.tile_size(),
+               1.0 * device.card().multiprocessors);
+  tiles_at_once_ = static_cast<int>(std::min<double>(matches, schedule_.tiles));
+  rounds_at_once_ =
+      static_cast<int>(std::clamp<double>(matches / schedule_.tiles, 1, schedule_.rounds()));
+  kept_rounds_ = std::min(2 * rounds_at_once_, schedule_.rounds());
+  sums_ = Buffer<Real>(3 * host_gm.size() * (shape.slices + 1) * kept_rounds_);
+}
+
+template <class Real>
+Accelerations<Real> PairSum<Real>::operator()(Cuda& device, const Bodies<Real>& bodies) const {
+  const bool one_launch =
+      rounds_at_once_ == schedule_.rounds() && tiles_at_once_ == schedule_.tiles;
+  const cudaStream_t streams[]{device.stream(), second_stream_.get()};
+  if (!one_launch) follow(streams[1], streams[0], handover_.get());
+  for (int round = 0; round < schedule_.rounds(); round += rounds_at_once_) {
+    // Rounds that share arrays are on one stream, so they add in a fixed order.
+    const cudaStream_t stream = streams[round / rounds_at_once_ % 2];
+    for (int tile = 0; tile < schedule_.tiles; tile += tiles_at_once_) {
+      const dim3 grid(std::min(tiles_at_once_, schedule_.tiles - tile), shape_.slices,
+                      std::min(rounds_at_once_, schedule_.rounds() - round));
+      device.launch(kernel_for<Real>(shape_.targets),
+                    {grid, 32U * shape_.warps, pair_shared_bytes<Real>(shape_.warps), stream},
+                    PairLaunch<Real>{bodies, schedule_, common_gm_.data(), tile, round,
+                                     sums_.data(), kept_rounds_});
+      if (!one_launch) device.pace(stream);
+    }
+  }
+  if (!one_launch) follow(streams[0], streams[1], handover_.get());
+  return {sums_.data(), kept_rounds_ * (shape_.slices + 1), std::size_t{3} * bodies.sources};
+}
+
+template PairShape best_pair_shape<float>(const GpuInfo&, int);
+template PairShape best_pair_shape<double>(const GpuInfo&, int);
+template class PairSum<float>;
+template class PairSum<double>;
+
+}  // namespace orrery::gpu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/cuda/device.cuh"
+#include "sim/forces/pair_schedule.hpp"
+#include "sim/forces/solver.hpp"
+
+namespace orrery::gpu {
+
+/// How the pair kernel cuts up its work.
+struct PairShape {
+  int targets;  ///< Bodies in each thread's registers.
+  int warps;    ///< In a block.
+  int slices;   ///< Blocks that share one match.
+
+  int tile_size() const { return 32 * warps * targets; }
+};
+
+/// The shape that a model of this card predicts to be quickest.
+template <class Real>
+PairShape best_pair_shape(const GpuInfo& card, int bodies);
+
+/// The accelerations that the bodies with mass give each other, in `fast` rounding.
+template <class Real>
+class PairSum {
+ public:
+  PairSum(Cuda& device, std::span<const Real> host_gm, PairShape shape);
+
+  /// Laid out for the bodies with mass alone.
+  Accelerations<Real> operator()(Cuda& device, const Bodies<Real>& bodies) const;
+
+ private:
+  PairShape shape_;
+  PairSchedule schedule_;
+  int tiles_at_once_, rounds_at_once_, kept_rounds_;
+  Buffer<Real> common_gm_, sums_;
+  // Successive launches take turns on two streams, so that each fills the tail of the one before.
+  Stream second_stream_ = make_stream();
+  Event handover_ = make_event();
+};
+
+}  // namespace orrery::gpu

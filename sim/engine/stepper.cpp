@@ -1,0 +1,231 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "sim/bench/timing.hpp"
+#include "sim/cuda/backend.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/engine/mergers.hpp"
+#include "sim/error.hpp"
+
+namespace orrery {
+namespace {
+
+/// Sums steps without drift: a thousand steps of 0.001 end at 1.
+struct Clock {
+  double time = 0;
+  double residual = 0;
+  std::int64_t step = 0;
+
+  double until(double end) const { return (end - time) - residual; }
+
+  void tick(double dt) {
+    const Split<double> sum = exact_sum(time, dt);
+    const Split<double> whole = exact_sum(sum.value, sum.residual + residual);
+    *this = {whole.value, whole.residual, step + 1};
+  }
+};
+
+/// Lends the engine a stop flag for one call.
+class Watching {
+ public:
+  Watching(const std::unique_ptr<Engine>& engine, const StopFlag& stop) : engine_(engine) {
+    engine_->watch(stop);
+  }
+  ~Watching() { engine_->watch(never_stop); }
+  Watching(const Watching&) = delete;
+  Watching& operator=(const Watching&) = delete;
+
+ private:
+  const std::unique_ptr<Engine>& engine_;
+};
+
+/// Steps an Engine in batches of a few milliseconds. A batch is committed only if it ends whole and
+/// finite; otherwise it is undone, and repeated step by step to find the last good state.
+class Stepper final : public Simulation {
+ public:
+  Stepper(Settings settings, State state) : settings_(std::move(settings)) {
+    clock_ = {state.time, state.time_residual, state.step};
+    load(std::move(state));
+    if (!engine_->is_finite()) {
+      throw InputError("a position or velocity is beyond the range of --precision " +
+                       setting_text(settings_, "precision"));
+    }
+  }
+
+  const Settings& settings() const override { return settings_; }
+  double time() const override { return clock_.time; }
+  std::int64_t step() const override { return clock_.step; }
+
+  Work work() const override {
+    const Work now = engine_->work();
+    return {earlier_work_.force_evaluations + now.force_evaluations,
+            earlier_work_.interactions + now.interactions};
+  }
+
+  std::int64_t advance(const Goal& goal, const StopFlag& stop) override {
+    const Stopwatch watch;
+    const std::int64_t first = clock_.step;
+    bool one_by_one = settings_.collisions == Collisions::merge;
+    for (double elapsed = 0; clock_.step - first < goal.steps && !arrived(goal) && !stop;) {
+      const std::int64_t wanted =
+          std::min(one_by_one ? 1 : batch_, goal.steps - (clock_.step - first));
+      const std::int64_t before = clock_.step;
+      const Outcome outcome = try_batch(wanted, goal, stop);
+      if (outcome == Outcome::interrupted) break;
+      if (outcome != Outcome::good) {
+        if (wanted == 1) throw StepFailed(explain(outcome));
+        one_by_one = true;
+        continue;
+      }
+      const double spent = watch.seconds() - elapsed;
+      const double fitting = static_cast<double>(clock_.step - before) * batch_seconds / spent;
+      batch_ =
+          static_cast<std::int64_t>(std::clamp(fitting, 1.0, 4.0 * static_cast<double>(batch_)));
+      elapsed += spent;
+      if (elapsed >= goal.seconds) break;
+    }
+    return clock_.step - first;
+  }
+
+  State state() override {
+    State state = constants_;
+    state.time = clock_.time;
+    state.time_residual = clock_.residual;
+    state.step = clock_.step;
+    engine_->read(state);
+    return state;
+  }
+
+  void fill(Frame& frame) override {
+    engine_->fill(frame);
+    frame.time = clock_.time;
+    frame.step = clock_.step;
+  }
+
+  Diagnostics diagnostics(const StopFlag& stop) override {
+    const Watching watching(engine_, stop);
+    Diagnostics result = engine_->diagnostics();
+    for (const Merger& merger : constants_.mergers) result.lost_energy += merger.lost_energy;
+    return result;
+  }
+
+  std::vector<Vec3> accelerations(const StopFlag& stop) override {
+    const Watching watching(engine_, stop);
+    return engine_->accelerations();
+  }
+
+  std::vector<TreeCell> tree_cells(std::size_t limit) override {
+    return engine_->tree_cells(limit);
+  }
+
+ private:
+  enum class Outcome { good, interrupted, not_finite, stalled };
+
+  static constexpr double batch_seconds = 0.004;
+
+  void load(State state) {
+    auto engine = settings_.device == DeviceKind::gpu ? gpu::make_engine(settings_, state)
+                                                      : cpu::make_engine(settings_, state);
+    if (engine_) earlier_work_ = work();
+    engine_ = std::move(engine);
+    state.position = std::vector<Vec3>();
+    state.velocity = std::vector<Vec3>();
+    state.integrator_memory = std::vector<double>();
+    constants_ = std::move(state);
+  }
+
+  bool arrived(const Goal& goal) const {
+    return clock_.time >= goal.until || clock_.time >= goal.at_least_until;
+  }
+
+  /// False if the integrator finds no step that still moves the clock.
+  bool take_step(double end) {
+    const double usual = engine_->next_dt();
+    const double left = clock_.until(end);
+    // dt and the end are typed in decimal, so K steps miss K·dt by a rounding error or two. Such a
+    // last step stays a usual one, which makes --until and --steps give the same bits.
+    const double slack =
+        std::min(4 * std::numeric_limits<double>::epsilon() * std::abs(end), usual / 1024);
+    const bool last = left <= usual + slack;
+    const double dt = last && left < usual - slack ? left : usual;
+    const double taken = engine_->step(dt);
+    if (last && taken == dt) {
+      clock_ = {end, 0, clock_.step + 1};
+      return true;
+    }
+    const bool moves = clock_.time + taken > clock_.time;
+    clock_.tick(taken);
+    return moves || settings_.integrator != IntegratorKind::radau15;
+  }
+
+  Outcome run_batch(std::int64_t steps, const Goal& goal, const StopFlag& stop) {
+    const Watching watching(engine_, stop);
+    for (std::int64_t i = 0; i < steps && !arrived(goal); ++i) {
+      if (!take_step(goal.until)) return Outcome::stalled;
+    }
+    if (!engine_->is_finite()) return Outcome::not_finite;
+    if (std::vector<Contact> contacts = engine_->contacts(); !contacts.empty()) {
+      State merged = state();
+      merge(merged, std::move(contacts), settings_);
+      load(std::move(merged));
+    }
+    return Outcome::good;
+  }
+
+  Outcome try_batch(std::int64_t steps, const Goal& goal, const StopFlag& stop) {
+    const Clock start = clock_;
+    const auto undo = [&] {
+      engine_->restore();
+      clock_ = start;
+    };
+    engine_->save();
+    try {
+      const Outcome outcome = run_batch(steps, goal, stop);
+      if (outcome != Outcome::good) undo();
+      return outcome;
+    } catch (const Interrupted&) {
+      undo();
+      return Outcome::interrupted;
+    } catch (...) {
+      undo();
+      throw;
+    }
+  }
+
+  std::string explain(Outcome outcome) const {
+    const std::string when =
+        fmt::format("step {} (t = {})", clock_.step + 1,
+                    format_quantity(clock_.time, Quantity::time, settings_.units, 10));
+    const char* in_double =
+        settings_.precision == Precision::float32 ? ", or --precision double" : "";
+    if (outcome == Outcome::stalled) {
+      return fmt::format(
+          "two bodies collide at {}: no step is short enough to follow them; try a --softening, or "
+          "radii and --collisions merge{}",
+          when, in_double);
+    }
+    return fmt::format(
+        "{} gives a position or velocity that is not finite, as when two bodies meet; the last "
+        "good state is kept. Try a larger --softening, a smaller --dt{}",
+        when, in_double);
+  }
+
+  Settings settings_;
+  State constants_;  ///< Without what the engine and the clock hold.
+  Clock clock_;
+  std::unique_ptr<Engine> engine_;
+  Work earlier_work_;  ///< Of the engines that mergers replaced.
+  std::int64_t batch_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> make_stepper(const Settings& settings, State state) {
+  return std::make_unique<Stepper>(settings, std::move(state));
+}
+
+}  // namespace orrery

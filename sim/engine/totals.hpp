@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sim/device.hpp"
+#include "sim/diagnostics.hpp"
+#include "sim/engine/layout.hpp"
+#include "sim/physics/gravity.hpp"
+
+namespace orrery {
+
+/// The diagnostics that are plain sums over bodies: all but the potential and the lost energy.
+template <Device D, class Real>
+Diagnostics sum_over_bodies(D& device, const Bodies<Real>& bodies, const Real* velocity,
+                            const double* mass, Scale scale) {
+  const double length = scale.length;
+  const double speed_unit = scale.velocity();
+  Diagnostics total = device.reduce(
+      bodies.sources, Diagnostics{},
+      [=] ORRERY_KERNEL(std::size_t i) {
+        const Vec3 r = vector_cast<double>(load_vector(bodies.position, bodies.count, i)) * length;
+        const Vec3 v = vector_cast<double>(load_vector(velocity, bodies.count, i)) * speed_unit;
+        const double m = mass[i];
+        return Diagnostics{.kinetic_energy = m * dot(v, v) / 2,
+                           .momentum = v * m,
+                           .angular_momentum = cross(r, v) * m,
+                           .mass = m,
+                           .centre_of_mass = r * m,
+                           .momentum_scale = m * norm(v),
+                           .angular_momentum_scale = m * norm(r) * norm(v)};
+      },
+      [] ORRERY_HOST_DEVICE(Diagnostics a, const Diagnostics& b) {
+        a.kinetic_energy += b.kinetic_energy;
+        a.momentum += b.momentum;
+        a.angular_momentum += b.angular_momentum;
+        a.mass += b.mass;
+        a.centre_of_mass += b.centre_of_mass;
+        a.momentum_scale += b.momentum_scale;
+        a.angular_momentum_scale += b.angular_momentum_scale;
+        return a;
+      });
+  if (total.mass > 0) total.centre_of_mass = total.centre_of_mass / total.mass;
+  return total;
+}
+
+}  // namespace orrery

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/integrators/integrator.hpp"
+
+namespace orrery {
+
+/// The explicit Euler method: first order, and here to show why nobody uses it.
+template <Device D, class Real>
+class Euler final : public Integrator<D, Real> {
+ public:
+  double step(Motion<D, Real>& motion, double dt, StepSizes& /*sizes*/) override {
+    const Real h = static_cast<Real>(dt);
+    const Rounding mode = motion.rounding;
+    Real* x = motion.x;
+    Real* v = motion.v;
+    const Accelerations<Real> a = motion.accelerations(x);
+    motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
+      x[k] = multiply_add(mode, h, v[k], x[k]);
+      v[k] = multiply_add(mode, h, a[k], v[k]);
+    });
+    return dt;
+  }
+};
+
+}  // namespace orrery

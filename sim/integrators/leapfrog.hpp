@@ -1,0 +1,43 @@
+#pragma once
+
+#include "sim/integrators/integrator.hpp"
+
+namespace orrery {
+
+template <Device D, class Real>
+void drift(Motion<D, Real>& motion, double dt) {
+  const Real h = static_cast<Real>(dt);
+  const Rounding mode = motion.rounding;
+  Real* x = motion.x;
+  const Real* v = motion.v;
+  motion.device.for_each(
+      motion.size, [=] ORRERY_KERNEL(std::size_t k) { x[k] = multiply_add(mode, h, v[k], x[k]); });
+}
+
+template <Device D, class Real>
+void kick_and_drift(Motion<D, Real>& motion, double kick_dt, double drift_dt) {
+  const Real kick = static_cast<Real>(kick_dt);
+  const Real h = static_cast<Real>(drift_dt);
+  const Rounding mode = motion.rounding;
+  Real* x = motion.x;
+  Real* v = motion.v;
+  const Accelerations<Real> a = motion.accelerations(x);
+  motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
+    v[k] = multiply_add(mode, kick, a[k], v[k]);
+    x[k] = multiply_add(mode, h, v[k], x[k]);
+  });
+}
+
+/// Second order, symplectic and reversible (Verlet 1967). Drift-kick-drift needs one evaluation a
+/// step and carries nothing over to the next.
+template <Device D, class Real>
+class Leapfrog final : public Integrator<D, Real> {
+ public:
+  double step(Motion<D, Real>& motion, double dt, StepSizes& /*sizes*/) override {
+    drift(motion, dt / 2);
+    kick_and_drift(motion, dt, dt / 2);
+    return dt;
+  }
+};
+
+}  // namespace orrery

@@ -1,0 +1,266 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "sim/integrators/integrator.hpp"
+
+namespace orrery {
+
+/// Adaptive Gauss-Radau collocation of order 15 with compensated sums (Everhart 1985; Rein and
+/// Spiegel 2015). Over a step, at the fraction h of it, the acceleration is the polynomial
+///   a0 + b0 h + b1 h² + ... + b6 h⁷  =  a0 + g0 h + g1 h(h − h0) + ...
+/// The divided differences g are iterated until the polynomial matches the forces at seven nodes.
+template <Device D, class Real>
+class Radau15 final : public Integrator<D, Real> {
+ public:
+  static constexpr int terms = 7;
+  /// Motion::memory holds the last step's b, then what rounding cut from x and from v.
+  static constexpr int memory_arrays = terms + 2;
+
+  explicit Radau15(std::size_t size) : work_((2 * terms + 3) * size) {
+    // basis[n][m] is the coefficient of h^(m+1) in h(h − h0)...(h − h[n−1]).
+    std::array<long double, terms> product{1};
+    for (int n = 0; n < terms; ++n) {
+      std::copy(product.begin(), product.end(), basis_[n].begin());
+      for (int m = terms - 1; m >= 0; --m) {
+        product[m] = (m > 0 ? product[m - 1] : 0) - node(n) * product[m];
+      }
+    }
+  }
+
+  double step(Motion<D, Real>& motion, double dt, StepSizes& sizes) override {
+    const bool cut_short = dt < sizes.next;
+    Real* a0 = arrays(motion).a0;
+    const Accelerations<Real> a = motion.accelerations(motion.x);
+    motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) { a0[k] = a[k]; });
+
+    for (int attempt = 0; attempt < max_attempts; ++attempt) {
+      predict(motion, sizes.last > 0 && dt < 20 * sizes.last ? dt / sizes.last : 0);
+      const Fit fit = converge(motion, static_cast<Real>(dt));
+      const double fitting = fit.trusted ? dt * step_factor(motion, fit.largest_acceleration) : 0;
+      if (fitting < dt / 2) {
+        dt = static_cast<Real>(std::max(fitting, dt / 16));
+        continue;
+      }
+      finish(motion, static_cast<Real>(dt));
+      // A sliver of a step, taken to end on a given time, says little about the next one.
+      if (!cut_short || attempt > 0 || dt > sizes.next / 4) {
+        sizes.next = static_cast<Real>(std::min(fitting, 4 * dt));
+      }
+      sizes.last = dt;
+      return dt;
+    }
+    return 0;
+  }
+
+  // The rest is public because CUDA allows no kernel lambda in a private function.
+
+  using Row = std::array<Real, terms>;
+
+  struct Arrays {
+    std::size_t size;
+    Real *b, *g, *a0, *trial, *change;
+    Real *last_b, *x_residual, *v_residual;
+
+    ORRERY_HOST_DEVICE Row load(const Real* from, std::size_t k) const {
+      Row row;
+      ORRERY_UNROLL
+      for (int m = 0; m < terms; ++m) row[m] = from[m * size + k];
+      return row;
+    }
+    ORRERY_HOST_DEVICE void store(Real* to, std::size_t k, const Row& row) const {
+      ORRERY_UNROLL
+      for (int m = 0; m < terms; ++m) to[m * size + k] = row[m];
+    }
+  };
+
+  struct Fit {
+    bool trusted;
+    Real largest_acceleration;
+  };
+
+  struct Extremes {
+    Real change, acceleration;
+  };
+
+  /// Continues the last step's polynomial into one `ratio` times as long.
+  void predict(Motion<D, Real>& motion, double ratio) {
+    const Arrays s = arrays(motion);
+    const auto q = static_cast<Real>(ratio);
+    const auto basis = basis_;
+    motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
+      Row b = s.load(s.last_b, k);
+      // Moves the origin to h = 1 by repeated synthetic division.
+      for (int pass = 0; pass < terms; ++pass) {
+        for (int m = terms - 2; m >= (pass > 0 ? pass - 1 : 0); --m) b[m] += b[m + 1];
+      }
+      Real power = 1;
+      for (int m = 0; m < terms; ++m) b[m] *= (power *= q);
+      s.store(s.b, k, b);
+      for (int n = terms - 1; n > 0; --n) {
+        for (int m = 0; m < n; ++m) b[m] -= basis[n][m] * b[n];
+      }
+      s.store(s.g, k, b);
+    });
+  }
+
+  Fit converge(Motion<D, Real>& motion, Real dt) {
+    const Arrays s = arrays(motion);
+    Real previous = infinity;
+    Extremes found{};
+    for (int sweep = 0; sweep < max_sweeps; ++sweep) {
+      for (int n = 0; n < terms; ++n) {
+        move_to_node(motion, n, dt);
+        correct(motion, n);
+      }
+      found = motion.device.reduce(
+          s.size, Extremes{},
+          [=] ORRERY_KERNEL(std::size_t k) {
+            const Real change = std::abs(s.change[k]);
+            return Extremes{std::isfinite(change) ? change : Real(INFINITY),
+                            std::fmax(std::abs(s.a0[k]), std::abs(s.a0[k] + s.g[k]))};
+          },
+          [] ORRERY_HOST_DEVICE(const Extremes& a, const Extremes& b) {
+            return Extremes{std::fmax(a.change, b.change),
+                            std::fmax(a.acceleration, b.acceleration)};
+          });
+      if (!std::isfinite(found.change)) return {false, 0};
+      // Once rounding noise is all that is left, the change stops shrinking.
+      if (found.change <= epsilon * found.acceleration || (sweep > 1 && found.change >= previous))
+        break;
+      previous = found.change;
+    }
+    return {true, found.acceleration};
+  }
+
+  void move_to_node(Motion<D, Real>& motion, int n, Real dt) {
+    const Arrays s = arrays(motion);
+    const Real h = static_cast<Real>(node(n));
+    const Real* x = motion.x;
+    const Real* v = motion.v;
+    motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Row b = s.load(s.b, k);
+      Real series = 0;
+      ORRERY_UNROLL
+      for (int m = terms - 1; m >= 0; --m)
+        series = (series + b[m] * (Real(1) / Real((m + 2) * (m + 3)))) * h;
+      const Real moved = (v[k] + (series + s.a0[k] / 2) * (h * dt)) * (h * dt);
+      s.trial[k] = x[k] + (moved + s.x_residual[k]);
+    });
+  }
+
+  void correct(Motion<D, Real>& motion, int n) {
+    const Arrays s = arrays(motion);
+    const Accelerations<Real> a = motion.accelerations(s.trial);
+    const Row basis = basis_[n];
+    const Real h = static_cast<Real>(node(n));
+    Row gaps{};
+    for (int m = 0; m < n; ++m) gaps[m] = static_cast<Real>(node(n) - node(m));
+    motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
+      Real difference = (a[k] - s.a0[k]) / h;
+      for (int m = 0; m < n; ++m) difference = (difference - s.g[m * s.size + k]) / gaps[m];
+      const Real change = difference - s.g[n * s.size + k];
+      s.g[n * s.size + k] = difference;
+      for (int m = 0; m <= n; ++m) s.b[m * s.size + k] += basis[m] * change;
+      s.change[k] = change;
+    });
+  }
+
+  /// How many times longer the step could have been: a fixed share of the shortest time in which a
+  /// body's acceleration changes. Low derivatives in mid-step are nearly free of rounding noise,
+  /// which the highest coefficient is not.
+  double step_factor(Motion<D, Real>& motion, Real largest_acceleration) {
+    const Arrays s = arrays(motion);
+    // Where the pulls on a body cancel, what is left is noise and must not set the step.
+    const double noise_floor = 1e4 * epsilon * largest_acceleration;
+    const double shortest2 = motion.device.reduce(
+        s.size / 3, double{infinity},
+        [=] ORRERY_KERNEL(std::size_t body) {
+          std::array<Vec3, 4> derivative{};
+          for (int axis = 0; axis < 3; ++axis) {
+            const std::size_t k = axis * (s.size / 3) + body;
+            std::array<double, 4> taylor{};
+            for (int m = terms - 1; m >= -1; --m) {
+              for (int order = 3; order > 0; --order)
+                taylor[order] = taylor[order] / 2 + taylor[order - 1];
+              taylor[0] = taylor[0] / 2 + (m >= 0 ? s.b[m * s.size + k] : s.a0[k]);
+            }
+            for (int order = 0; order < 4; ++order) derivative[order][axis] = taylor[order];
+          }
+          const double a = norm(derivative[0]) + noise_floor;
+          const double jerk = norm(derivative[1]);
+          const double snap = 2 * norm(derivative[2]);
+          const double crackle = 6 * norm(derivative[3]);
+          const double middle = jerk * jerk + a * snap;
+          if (middle == 0) return double(INFINITY);
+          // The second measure does not vanish as an acceleration passes through zero.
+          const double upper = snap * snap + jerk * crackle;
+          return std::fmax(2 * a * a / middle, upper > 0 ? middle / upper : 0);
+        },
+        [] ORRERY_HOST_DEVICE(double a, double b) { return std::fmin(a, b); });
+    return share_of_time_scale * std::sqrt(shortest2);
+  }
+
+  void finish(Motion<D, Real>& motion, Real dt) {
+    const Arrays s = arrays(motion);
+    Real* x = motion.x;
+    Real* v = motion.v;
+    motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Row b = s.load(s.b, k);
+      Real for_x = 0;
+      Real for_v = 0;
+      for (int m = terms - 1; m >= 0; --m) {
+        for_x += b[m] / Real((m + 2) * (m + 3));
+        for_v += b[m] / Real(m + 2);
+      }
+      const Real bend = ((for_x + s.a0[k] / 2) * dt + s.v_residual[k]) * dt;
+      add_compensated(x[k], s.x_residual[k], v[k], dt, bend);
+      add_compensated(v[k], s.v_residual[k], s.a0[k], dt, for_v * dt);
+      s.store(s.last_b, k, b);
+    });
+  }
+
+  /// sum += rate·dt + small, keeping in `residual` what rounding cuts from the product and the sum.
+  static ORRERY_HOST_DEVICE void add_compensated(Real& sum, Real& residual, Real rate, Real dt,
+                                                 Real small) {
+    const Real product = rate * dt;
+    const Split<Real> large = exact_sum(sum, product);
+    const Real rest = small + (residual + large.residual + std::fma(rate, dt, -product));
+    const Split<Real> total = exact_sum(large.value, rest);
+    sum = total.value;
+    residual = total.residual;
+  }
+
+ private:
+  static constexpr int max_attempts = 40;
+  static constexpr int max_sweeps = 12;
+  static constexpr double share_of_time_scale = 0.15;
+  static constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
+  static constexpr Real infinity = std::numeric_limits<Real>::infinity();
+
+  /// The roots of P₇ + P₈ other than −1, mapped from [−1, 1] to [0, 1].
+  static long double node(int n) {
+    constexpr std::array<long double, terms> nodes{
+        0.0562625605369221464657L, 0.180240691736892364988L, 0.352624717113169637374L,
+        0.547153626330555383001L,  0.734210177215410531523L, 0.88532094683909576809L,
+        0.977520613561287501891L};
+    return nodes[n];
+  }
+
+  Arrays arrays(const Motion<D, Real>& motion) const {
+    const std::size_t size = motion.size;
+    Real* single = work_.data() + 2 * terms * size;
+    Real* residuals = motion.memory + terms * size;
+    return {size,          work_.data(),  work_.data() + terms * size,
+            single,        single + size, single + 2 * size,
+            motion.memory, residuals,     residuals + size};
+  }
+
+  Buffer<D, Real> work_;
+  std::array<Row, terms> basis_{};
+};
+
+}  // namespace orrery

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "sim/integrators/integrator.hpp"
+
+namespace orrery {
+
+/// The classical Runge-Kutta method (Kutta 1901): fourth order, four evaluations a step.
+template <Device D, class Real>
+class Rk4 final : public Integrator<D, Real> {
+ public:
+  explicit Rk4(std::size_t size) : work_(4 * size) {}
+
+  double step(Motion<D, Real>& motion, double dt, StepSizes& /*sizes*/) override {
+    const Rounding mode = motion.rounding;
+    const std::size_t size = motion.size;
+    Real* x = motion.x;
+    Real* v = motion.v;
+    Real* trial_x = work_.data();
+    Real* trial_v = trial_x + size;
+    Real* sum_v = trial_v + size;  // of the slopes so far, weighted 1, 2, 2, 1
+    Real* sum_a = sum_v + size;
+    const Real half = static_cast<Real>(dt / 2);
+    const Real sixth = static_cast<Real>(dt / 6);
+
+    Accelerations<Real> a = motion.accelerations(x);
+    motion.device.for_each(size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Real slope_x = v[k];
+      const Real slope_v = a[k];
+      trial_x[k] = multiply_add(mode, half, slope_x, x[k]);
+      trial_v[k] = multiply_add(mode, half, slope_v, slope_x);
+      sum_v[k] = slope_x;
+      sum_a[k] = slope_v;
+    });
+    for (const Real h : {half, 2 * half}) {
+      a = motion.accelerations(trial_x);
+      motion.device.for_each(size, [=] ORRERY_KERNEL(std::size_t k) {
+        const Real slope_x = trial_v[k];
+        const Real slope_v = a[k];
+        const Real next_x = multiply_add(mode, h, slope_x, x[k]);
+        const Real next_v = multiply_add(mode, h, slope_v, v[k]);
+        const Real next_sum_v = sum_v[k] + 2 * slope_x;
+        const Real next_sum_a = sum_a[k] + 2 * slope_v;
+        trial_x[k] = next_x;
+        trial_v[k] = next_v;
+        sum_v[k] = next_sum_v;
+        sum_a[k] = next_sum_a;
+      });
+    }
+    a = motion.accelerations(trial_x);
+    motion.device.for_each(size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Real next_v = multiply_add(mode, sixth, sum_a[k] + a[k], v[k]);
+      x[k] = multiply_add(mode, sixth, sum_v[k] + trial_v[k], x[k]);
+      v[k] = next_v;
+    });
+    return dt;
+  }
+
+ private:
+  Buffer<D, Real> work_;
+};
+
+}  // namespace orrery

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstddef>
+
+#include "sim/physics/rounding.hpp"
+#include "sim/physics/vec3.hpp"
+
+namespace orrery {
+
+/// The stated order of summation: sources in index order in blocks of this many, and the blocks'
+/// sums added in order. The same bits on every device rest on it.
+inline constexpr int summation_block = 128;
+
+template <class Real>
+struct alignas(16) PointMass {
+  Real x, y, z;
+  Real gm;  ///< G times the mass.
+};
+
+/// Fills out tiles. With no mass it pulls nothing, and no body is scaled to stand on it.
+template <class Real>
+ORRERY_HOST_DEVICE constexpr PointMass<Real> absent_body() {
+  return {Real(1.37e9), Real(1.41e9), Real(1.73e9), 0};
+}
+
+/// Bodies as a force kernel sees them. Those with mass come first, and they alone are sources.
+template <class Real>
+struct Bodies {
+  const Real* position;  ///< Every x, then every y, then every z.
+  const Real* gm;
+  int count;
+  int sources;
+  Real softening2;
+
+  ORRERY_HOST_DEVICE const Real* axis(int which) const {
+    return position + static_cast<std::size_t>(which) * count;
+  }
+  ORRERY_HOST_DEVICE PointMass<Real> operator[](int i) const {
+    return {axis(0)[i], axis(1)[i], axis(2)[i], gm[i]};
+  }
+  ORRERY_HOST_DEVICE PointMass<Real> source_or_absent(int i) const {
+    return i < sources ? (*this)[i] : absent_body<Real>();
+  }
+};
+
+/// Element `i` of `count` vectors that are laid out like Bodies::position.
+template <class Real>
+ORRERY_HOST_DEVICE Vector3<Real> load_vector(const Real* axes, std::size_t count, std::size_t i) {
+  return {axes[i], axes[count + i], axes[2 * count + i]};
+}
+
+template <class Real>
+ORRERY_HOST_DEVICE void store_vector(Real* axes, std::size_t count, std::size_t i,
+                                     const Vector3<Real>& value) {
+  axes[i] = value.x;
+  axes[count + i] = value.y;
+  axes[2 * count + i] = value.z;
+}
+
+#ifdef __CUDACC__
+__device__ inline float estimate_inverse_sqrt(float x) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+__device__ inline double estimate_inverse_sqrt(double x) {
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+}
+#endif
+
+/// 1/r to the precision's accuracy, by the quickest means.
+template <class Real>
+ORRERY_HOST_DEVICE Real inverse_distance(Real r2) {
+#ifdef __CUDA_ARCH__
+  const Real y = estimate_inverse_sqrt(r2);
+  if constexpr (sizeof(Real) == 4) {
+    return y;
+  } else {
+    const Real e = std::fma(-r2, y * y, 1.0);
+    return std::fma(y * e, std::fma(e, 0.375, 0.5), y);
+  }
+#else
+  return 1 / std::sqrt(r2);
+#endif
+}
+
+/// 1/r³ from r².
+template <Rounding mode, class Real>
+ORRERY_HOST_DEVICE Real inverse_cube(Real r2) {
+#ifdef __CUDA_ARCH__
+  if constexpr (mode == Rounding::fast) {
+    const Real y = estimate_inverse_sqrt(r2);
+    const Real y2 = y * y;
+    if constexpr (sizeof(Real) == 4) {
+      return y2 * y;
+    } else {
+      // The estimate has 20 bits; the series of (1 − e)^(−3/2) supplies the rest.
+      const Real e = std::fma(-r2, y2, 1.0);
+      return y2 * y * std::fma(e, std::fma(e, 1.875, 1.5), 1.0);
+    }
+  }
+#endif
+  return 1 / (r2 * std::sqrt(r2));
+}
+
+template <class Real>
+ORRERY_HOST_DEVICE Vector3<Real> separation(const PointMass<Real>& from,
+                                            const PointMass<Real>& to) {
+  return {to.x - from.x, to.y - from.y, to.z - from.z};
+}
+
+template <Rounding mode, class Real>
+ORRERY_HOST_DEVICE Real softened_distance2(const Vector3<Real>& d, Real softening2) {
+  return multiply_add<mode>(d.z, d.z,
+                            multiply_add<mode>(d.y, d.y, multiply_add<mode>(d.x, d.x, softening2)));
+}
+
+template <Rounding mode, class Real>
+ORRERY_HOST_DEVICE void add_scaled(Vector3<Real>& sum, const Vector3<Real>& d, Real weight) {
+  sum = {multiply_add<mode>(d.x, weight, sum.x), multiply_add<mode>(d.y, weight, sum.y),
+         multiply_add<mode>(d.z, weight, sum.z)};
+}
+
+/// Plummer's law, a = G m d / (r² + ε²)^1.5. These operations, in this order, define the exact
+/// rounding modes.
+template <Rounding mode, class Real>
+ORRERY_HOST_DEVICE void add_pull(Vector3<Real>& sum, const PointMass<Real>& target,
+                                 const PointMass<Real>& source, Real softening2) {
+  const Vector3<Real> d = separation(target, source);
+  add_scaled<mode>(sum, d, source.gm * inverse_cube<mode>(softened_distance2<mode>(d, softening2)));
+}
+
+/// The plain loop: one body's acceleration, in the stated order of summation.
+template <Rounding mode, class Real>
+ORRERY_HOST_DEVICE Vector3<Real> direct_sum(const Bodies<Real>& bodies, int i) {
+  const PointMass<Real> target = bodies[i];
+  Vector3<Real> total;
+  for (int first = 0; first < bodies.sources; first += summation_block) {
+    const int end =
+        first + summation_block < bodies.sources ? first + summation_block : bodies.sources;
+    Vector3<Real> block;
+    for (int j = first; j < end; ++j) {
+      if (j != i) add_pull<mode>(block, target, bodies[j], bodies.softening2);
+    }
+    total += block;
+  }
+  return total;
+}
+
+}  // namespace orrery

@@ -33,6 +33,9 @@ struct Area {
 
 /// An orbit camera. It holds only what the user chose: Renderer::lens adds where the bodies are.
 struct Camera {
+  // Bodies are drawn from single-precision positions.
+  static constexpr double smallest_radius = 1e-30, largest_radius = 1e30;
+
   Vec3 centre;  ///< From whatever is followed, along the co-rotating axes if there are any.
   double radius = 1;
   double azimuth = 0;

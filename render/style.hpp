@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/lessons/lesson.hpp"
 #include "sim/scenes/scene.hpp"
 #include "sim/simulation.hpp"
 
@@ -15,9 +16,7 @@ namespace orrery {
 using Colour = std::array<float, 3>;
 
 /// Of a run and its twin. Their light adds up to white, so colour shows only where they differ.
-inline constexpr std::array<Colour, 2> twin_colours{{{0.25F, 0.7F, 1.0F}, {1.0F, 0.6F, 0.2F}}};
-
-enum class TwinLayout : std::uint8_t { overlaid, side_by_side };
+inline constexpr std::array<Colour, 2> twin_colours{{{0.2F, 0.76F, 1.0F}, {1.0F, 0.68F, 0.2F}}};
 
 /// Pixels at each edge that panels cover. The view is centred, and text stays, within the rest.
 struct Insets {

@@ -19,17 +19,20 @@ class Film {
 
 bool ffmpeg_is_installed();
 
+/// In upper or lower case; `extension` begins with its dot.
+bool has_extension(const std::filesystem::path& path, const char* extension);
+
 /// Whether the name ends in .mp4, .mov, .mkv or .webm.
 bool is_video_name(const std::filesystem::path& path);
 
-/// Throws InputError if the file exists and may not be replaced, or its folder cannot be written.
-void require_writable(const std::filesystem::path& path, bool replace);
-
-/// Through ffmpeg. Throws InputError without it, and as `require_writable` does.
+/// Through ffmpeg. Throws InputError without it, and as OutputFile does. An odd side gains a pixel.
 std::unique_ptr<Film> open_video(const std::filesystem::path& path, PictureSize size,
                                  int frames_per_second, bool replace);
 
-/// "film.png" gives film-00000.png, film-00001.png and so on.
+/// "film.png" and 7 give film-00007.png.
+std::filesystem::path numbered_name(const std::filesystem::path& path, int number);
+
+/// Numbered from 0.
 std::unique_ptr<Film> open_numbered_pngs(const std::filesystem::path& path, bool replace);
 
 }  // namespace orrery

@@ -24,8 +24,8 @@ struct Image {
 /// From the bound framebuffer.
 Image read_pixels(const Viewport& viewport);
 
-/// Replaces the file, but only by a whole picture. Throws RunError.
-void write_png(const std::filesystem::path& path, const Image& image);
+/// Whole or not at all. Throws as OutputFile does.
+void write_png(const std::filesystem::path& path, const Image& image, bool replace = true);
 
 /// A framebuffer of its own, for pictures of any size with or without a window.
 class Photographer {
@@ -40,9 +40,13 @@ class Photographer {
   Image take(Renderer& renderer, const Camera& camera, const Style& style, const Marks& marks = {},
              std::optional<double> seconds = {});
 
+  /// How long the last picture took until the GPU had finished it, before it was read.
+  double drawing_seconds() const { return drawing_seconds_; }
+
  private:
   struct Surface;
   std::unique_ptr<Surface> surface_;
+  double drawing_seconds_ = 0;
 };
 
 }  // namespace orrery

@@ -1,0 +1,143 @@
+#include "render/gl/objects.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "sim/assets.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace orrery {
+
+std::span<const EmbeddedFile> embedded_shaders();
+
+namespace gl {
+namespace {
+
+void attach(GLuint program, GLenum stage, std::string_view file) {
+  const auto shaders = embedded_shaders();
+  const auto found = std::find_if(shaders.begin(), shaders.end(),
+                                  [&](const EmbeddedFile& shader) { return shader.path == file; });
+  if (found == shaders.end()) throw std::logic_error(fmt::format("no shader {}", file));
+  const char* source = found->bytes.data();
+  const auto length = static_cast<GLint>(found->bytes.size());
+  const GLuint shader = glCreateShader(stage);
+  glAttachShader(program, shader);
+  glDeleteShader(shader);  // now the program owns it
+  glShaderSource(shader, 1, &source, &length);
+  glCompileShader(shader);
+  GLint compiled = GL_FALSE;
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+  if (compiled == GL_TRUE) return;
+  std::array<char, 1024> log{};
+  glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
+  throw RunError(fmt::format("the OpenGL driver refuses {}: {}", file, log.data()));
+}
+
+}  // namespace
+
+GLuint create(Kind kind) {
+  GLuint name = 0;
+  switch (kind) {
+    case Kind::buffer: glGenBuffers(1, &name); break;
+    case Kind::vertex_array: glGenVertexArrays(1, &name); break;
+    case Kind::texture: glGenTextures(1, &name); break;
+    case Kind::framebuffer: glGenFramebuffers(1, &name); break;
+    case Kind::program: name = glCreateProgram(); break;
+  }
+  return name;
+}
+
+void destroy(Kind kind, GLuint name) {
+  switch (kind) {
+    case Kind::buffer: glDeleteBuffers(1, &name); break;
+    case Kind::vertex_array: glDeleteVertexArrays(1, &name); break;
+    case Kind::texture: glDeleteTextures(1, &name); break;
+    case Kind::framebuffer: glDeleteFramebuffers(1, &name); break;
+    case Kind::program: glDeleteProgram(name); break;
+  }
+}
+
+Program::Program(std::string_view vertex_file, std::string_view fragment_file) {
+  attach(program_.name(), GL_VERTEX_SHADER, vertex_file);
+  attach(program_.name(), GL_FRAGMENT_SHADER, fragment_file);
+  glLinkProgram(program_.name());
+  GLint linked = GL_FALSE;
+  glGetProgramiv(program_.name(), GL_LINK_STATUS, &linked);
+  if (linked == GL_TRUE) return;
+  std::array<char, 1024> log{};
+  glGetProgramInfoLog(program_.name(), log.size(), nullptr, log.data());
+  throw RunError(fmt::format("the OpenGL driver cannot link {}: {}", fragment_file, log.data()));
+}
+
+void Program::set(const char* name, double value) const {
+  glUniform1f(uniform(name), static_cast<float>(value));
+}
+
+void Program::set(const char* name, double x, double y) const {
+  glUniform2f(uniform(name), static_cast<float>(x), static_cast<float>(y));
+}
+
+void Program::set(const char* name, const Vec3& value) const {
+  const auto rounded = vector_cast<float>(value);
+  glUniform3f(uniform(name), rounded.x, rounded.y, rounded.z);
+}
+
+Texture::Texture(PictureSize size, GLint format) : size_(size) {
+  bind(0);
+  glTexImage2D(GL_TEXTURE_2D, 0, format, size.width, size.height, 0, GL_RGBA, GL_FLOAT, nullptr);
+  if (glGetError() == GL_OUT_OF_MEMORY) {
+    throw OutOfMemory(
+        fmt::format("a picture of {}x{} does not fit in graphics memory", size.width, size.height));
+  }
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+}
+
+void Texture::bind(int unit) const {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(GL_TEXTURE_2D, name());
+  glActiveTexture(GL_TEXTURE0);
+}
+
+Target::Target(PictureSize size, GLint format) : texture_(size, format) {
+  const KeepFramebuffer keep;
+  bind();
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture_.name(), 0);
+  if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+    throw RunError(fmt::format("OpenGL cannot draw a picture of {}x{}", size.width, size.height));
+  }
+}
+
+void Target::bind() const {
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
+  glViewport(0, 0, size().width, size().height);
+}
+
+KeepFramebuffer::KeepFramebuffer() {
+  glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &draw_);
+  glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &read_);
+  glGetIntegerv(GL_VIEWPORT, viewport_.data());
+}
+
+KeepFramebuffer::~KeepFramebuffer() {
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, draw_);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, read_);
+  glViewport(viewport_[0], viewport_[1], viewport_[2], viewport_[3]);
+}
+
+void allocate(const Buffer& buffer, std::size_t bytes, const void* contents, GLenum usage) {
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(bytes), contents, usage);
+  if (glGetError() == GL_OUT_OF_MEMORY) {
+    throw OutOfMemory(fmt::format("the picture's {} do not fit in graphics memory",
+                                  format_bytes(static_cast<double>(bytes))));
+  }
+}
+
+}  // namespace gl
+}  // namespace orrery

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <GL/glew.h>
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "render/camera.hpp"
+
+namespace orrery::gl {
+
+enum class Kind : std::uint8_t { buffer, vertex_array, texture, framebuffer, program };
+
+GLuint create(Kind kind);
+void destroy(Kind kind, GLuint name);
+
+template <Kind kind>
+class Object {
+ public:
+  Object() : name_(create(kind)) {}
+  ~Object() { destroy(kind, name_); }
+  Object(Object&& other) noexcept : name_(std::exchange(other.name_, 0)) {}
+  Object& operator=(Object&& other) noexcept {
+    std::swap(name_, other.name_);
+    return *this;
+  }
+
+  GLuint name() const { return name_; }
+
+ private:
+  GLuint name_;
+};
+
+using Buffer = Object<Kind::buffer>;
+using VertexArray = Object<Kind::vertex_array>;
+
+/// Two files of shaders/, linked.
+class Program {
+ public:
+  Program(std::string_view vertex_file, std::string_view fragment_file);
+
+  void use() const { glUseProgram(program_.name()); }
+  GLint uniform(const char* name) const { return glGetUniformLocation(program_.name(), name); }
+
+  // Of the program in use.
+  void set(const char* name, int value) const { glUniform1i(uniform(name), value); }
+  void set(const char* name, double value) const;
+  void set(const char* name, double x, double y) const;
+  void set(const char* name, const Vec3& value) const;
+
+ private:
+  Object<Kind::program> program_;
+};
+
+/// Filtered linearly and clamped to its edge.
+class Texture {
+ public:
+  /// Its contents are undefined. Throws OutOfMemory.
+  Texture(PictureSize size, GLint format);
+
+  void bind(int unit) const;
+  GLuint name() const { return texture_.name(); }
+  PictureSize size() const { return size_; }
+
+ private:
+  Object<Kind::texture> texture_;
+  PictureSize size_;
+};
+
+/// A texture to draw into.
+class Target {
+ public:
+  Target(PictureSize size, GLint format);
+
+  /// For drawing and reading, with the viewport covering it.
+  void bind() const;
+  const Texture& texture() const { return texture_; }
+  PictureSize size() const { return texture_.size(); }
+
+ private:
+  Texture texture_;
+  Object<Kind::framebuffer> framebuffer_;
+};
+
+/// Puts the caller's framebuffers and viewport back.
+class KeepFramebuffer {
+ public:
+  KeepFramebuffer();
+  ~KeepFramebuffer();
+  KeepFramebuffer(const KeepFramebuffer&) = delete;
+  KeepFramebuffer& operator=(const KeepFramebuffer&) = delete;
+
+ private:
+  GLint draw_ = 0, read_ = 0;
+  std::array<GLint, 4> viewport_{};
+};
+
+/// Gives a buffer new storage, and leaves it bound to GL_ARRAY_BUFFER. Throws OutOfMemory.
+void allocate(const Buffer& buffer, std::size_t bytes, const void* contents, GLenum usage);
+
+}  // namespace orrery::gl

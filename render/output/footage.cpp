@@ -1,0 +1,156 @@
+#include "render/output/footage.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "render/bodies/cast.hpp"
+#include "render/bodies/track.hpp"
+
+namespace orrery {
+namespace {
+
+/// Hands one run's states to the renderer, and its bodies again whenever some have merged.
+class Stage {
+ public:
+  Stage(const State& state, Renderer& renderer, Run run)
+      : renderer_(renderer),
+        run_(run),
+        mergers_(state.mergers.size()),
+        has_planets_(!Cast(state).planets.empty()) {
+    renderer_.set_bodies(state, run_);
+  }
+
+  void show(const Frame& frame) { renderer_.show(frame, run_); }
+
+  void show(const State& state) {
+    if (std::exchange(mergers_, state.mergers.size()) == state.mergers.size()) {
+      return renderer_.show(state, run_);
+    }
+    renderer_.set_bodies(state, run_);
+  }
+
+  /// When trails that are seen at `time` begin.
+  double trails_begin(double time, double trail) const {
+    return has_planets_ ? time - trail : time;
+  }
+
+ private:
+  Renderer& renderer_;
+  Run run_;
+  std::size_t mergers_;
+  bool has_planets_;
+};
+
+class LiveFootage final : public Footage {
+ public:
+  LiveFootage(const Settings& settings, State state, Renderer& renderer, Run run)
+      : few_(state.size() <= Cast::most_planets),
+        stage_(state, renderer, run),
+        simulation_(make_simulation(settings, std::move(state))) {}
+
+  void show_at(double time, double trail, const StopFlag& stop) override {
+    const double begin = stage_.trails_begin(time, trail);
+    if (simulation_->time() < begin)
+      simulation_->advance({.until = time, .at_least_until = begin}, stop);
+    show();
+    // An adaptive integrator's own steps are the best guide to where a path bends.
+    const bool adaptive = simulation_->settings().integrator == IntegratorKind::radau15;
+    while (simulation_->time() < time && !stop) {
+      Goal goal{.until = time};
+      if (few_ && adaptive) {
+        goal.steps = 1;
+      } else {
+        goal.at_least_until =
+            std::nextafter(simulation_->time() + trail / (few_ ? 2000 : 200), goal.at_least_until);
+      }
+      simulation_->advance(goal, stop);
+      show();
+    }
+  }
+
+  std::vector<TreeCell> tree_cells() override { return simulation_->tree_cells(4000); }
+
+ private:
+  void show() {
+    if (few_ || simulation_->settings().collisions != Collisions::none) {
+      return stage_.show(simulation_->state());
+    }
+    simulation_->fill(frame_);
+    stage_.show(frame_);
+  }
+
+  bool few_;
+  Stage stage_;
+  std::unique_ptr<Simulation> simulation_;
+  Frame frame_;
+};
+
+State state_between(const State& before, const State& after, double time) {
+  State state = before;
+  state.time = time;
+  const double share = (time - before.time) / (after.time - before.time);
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    const Waypoint from{before.time, before.position[i], before.velocity[i]};
+    const Waypoint to{after.time, after.position[i], after.velocity[i]};
+    if (joined(from, to)) {
+      const Waypoint between = interpolate(from, to, time);
+      state.position[i] = between.position;
+      state.velocity[i] = between.velocity;
+    } else {  // a curve would fling it far outside its orbit
+      state.position[i] += (to.position - from.position) * share;
+    }
+  }
+  return state;
+}
+
+class RecordedFootage final : public Footage {
+ public:
+  RecordedFootage(const TrajectoryReader& trajectory, Renderer& renderer)
+      : trajectory_(trajectory),
+        times_(trajectory.times()),
+        before_(trajectory.frame(0)),
+        stage_(before_, renderer, Run::original) {}
+
+  void show_at(double time, double trail, const StopFlag& stop) override {
+    const std::size_t last = frame_at(time);
+    for (std::size_t k = std::max(index_ + 1, frame_at(stage_.trails_begin(time, trail)));
+         k <= last && !stop; ++k) {
+      before_ = after_ && k == index_ + 1 ? std::move(*after_) : trajectory_.frame(k);
+      after_.reset();
+      index_ = k;
+      stage_.show(before_);
+    }
+    if (stop) return;
+    if (time > before_.time && index_ + 1 < times_.size()) {
+      if (!after_) after_ = trajectory_.frame(index_ + 1);
+      stage_.show(state_between(before_, *after_, time));
+    }
+  }
+
+ private:
+  /// The last one at or before `time`; the first if there is none.
+  std::size_t frame_at(double time) const {
+    return std::upper_bound(times_.begin() + 1, times_.end(), time) - times_.begin() - 1;
+  }
+
+  const TrajectoryReader& trajectory_;
+  std::vector<double> times_;
+  std::size_t index_ = 0;  ///< Of `before_`.
+  State before_;
+  std::optional<State> after_;
+  Stage stage_;
+};
+
+}  // namespace
+
+std::unique_ptr<Footage> live_footage(const Settings& settings, State state, Renderer& renderer,
+                                      Run run) {
+  return std::make_unique<LiveFootage>(settings, std::move(state), renderer, run);
+}
+
+std::unique_ptr<Footage> recorded_footage(const TrajectoryReader& trajectory, Renderer& renderer) {
+  return std::make_unique<RecordedFootage>(trajectory, renderer);
+}
+
+}  // namespace orrery

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "render/renderer.hpp"
+#include "sim/io/trajectory_reader.hpp"
+#include "sim/simulation.hpp"
+
+namespace orrery {
+
+/// A run that can be shown at chosen times, each no earlier than the last.
+class Footage {
+ public:
+  virtual ~Footage() = default;
+
+  /// Shows the bodies exactly at `time`, after enough of the way there for trails of this span.
+  /// Returns early if `stop` is raised.
+  virtual void show_at(double time, double trail, const StopFlag& stop) = 0;
+  virtual std::vector<TreeCell> tree_cells() { return {}; }
+};
+
+// Both give their bodies to the renderer, which must outlive them.
+
+/// Computes the run as it goes.
+std::unique_ptr<Footage> live_footage(const Settings& settings, State state, Renderer& renderer,
+                                      Run run = Run::original);
+
+/// Interpolates between the frames of a trajectory, which must outlive it too.
+std::unique_ptr<Footage> recorded_footage(const TrajectoryReader& trajectory, Renderer& renderer);
+
+}  // namespace orrery

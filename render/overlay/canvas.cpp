@@ -1,0 +1,139 @@
+#include "render/overlay/canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+namespace orrery {
+namespace {
+
+Pixel direction(Pixel from, Pixel to) {
+  const double length = std::max(std::hypot(to.x - from.x, to.y - from.y), 1e-9);
+  return {(to.x - from.x) / length, (to.y - from.y) / length};
+}
+
+void attribute(GLuint location, GLint floats, GLsizei stride, std::size_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers
+  glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, stride,
+                        reinterpret_cast<void*>(offset));
+  glEnableVertexAttribArray(location);
+}
+
+}  // namespace
+
+Canvas::Corner Canvas::corner(Pixel at, Pixel within, const Ink& ink, Shape shape, double radius) {
+  const auto opacity = static_cast<float>(ink.opacity);
+  return {{static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(within.x),
+           static_cast<float>(within.y)},
+          {ink.colour[0] * opacity, ink.colour[1] * opacity, ink.colour[2] * opacity,
+           ink.additive ? 0 : opacity},
+          {static_cast<float>(shape), static_cast<float>(radius)}};
+}
+
+void Canvas::quad(const Corner& a, const Corner& b, const Corner& c, const Corner& d) {
+  corners_.insert(corners_.end(), {a, b, c, b, d, c});
+}
+
+void Canvas::stroke(std::span<const StrokePoint> points) {
+  std::array<Corner, 2> last{};
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    // Neighbouring pieces share an edge, so a faint line has no bright joints.
+    const StrokePoint& point = points[i];
+    const Pixel in = direction(points[i > 0 ? i - 1 : i].at, point.at);
+    const Pixel out = direction(point.at, points[std::min(i + 1, points.size() - 1)].at);
+    const Pixel along = direction({}, {in.x + out.x, in.y + out.y});
+    const double radius = point.width / 2;
+    const auto edge = [&](double reach) {
+      return corner({point.at.x - along.y * reach, point.at.y + along.x * reach}, {reach, 0},
+                    point.ink, Shape::line, radius);
+    };
+    const std::array<Corner, 2> next{edge(radius + 0.5), edge(-radius - 0.5)};
+    if (i > 0) quad(last[0], last[1], next[0], next[1]);
+    last = next;
+  }
+}
+
+void Canvas::line(Pixel from, Pixel to, double width, const Ink& ink) {
+  stroke(std::array<StrokePoint, 2>{{{from, ink, width}, {to, ink, width}}});
+}
+
+void Canvas::arrowhead(Pixel from, Pixel tip, double width, const Ink& ink) {
+  const Pixel along = direction(from, tip);
+  const double length = 4.5 * width;
+  for (const double side : {-0.5, 0.5}) {
+    line({tip.x - length * (along.x + side * along.y), tip.y - length * (along.y - side * along.x)},
+         tip, width, ink);
+  }
+}
+
+void Canvas::round_shape(Shape shape, Pixel centre, double radius, const Ink& ink,
+                         const Vec3& extra) {
+  const double reach = radius + 1 + (shape == Shape::ring ? extra.x : 0);
+  const auto at = [&](double x, double y) {
+    Corner made = corner({centre.x + x, centre.y + y}, {x, y}, ink, shape, radius);
+    made.extra = vector_cast<float>(extra);
+    return made;
+  };
+  quad(at(-reach, -reach), at(reach, -reach), at(-reach, reach), at(reach, reach));
+}
+
+void Canvas::ring(Pixel centre, double radius, double width, const Ink& ink) {
+  round_shape(Shape::ring, centre, radius, ink, {width / 2, 0, 0});
+}
+
+void Canvas::dot(Pixel centre, double radius, const Ink& ink) {
+  round_shape(Shape::line, centre, radius, ink);
+}
+
+void Canvas::halo(Pixel centre, double radius, const Ink& ink) {
+  round_shape(Shape::halo, centre, radius, ink);
+}
+
+void Canvas::sun(Pixel centre, double radius, const Ink& ink) {
+  round_shape(Shape::sun, centre, radius, ink);
+}
+
+void Canvas::sphere(Pixel centre, double radius, const Ink& ink, const Vec3& light) {
+  round_shape(Shape::sphere, centre, radius, ink, light);
+}
+
+void Canvas::glyphs(const TextRun& run, Pixel baseline, const Ink& ink) {
+  for (const PlacedGlyph& glyph : run.glyphs) {
+    const auto at = [&](double x, double y) {
+      return corner(
+          {std::round(baseline.x) + glyph.box.left + x, std::round(baseline.y) + glyph.box.top + y},
+          {glyph.in_atlas.x + x, glyph.in_atlas.y + y}, ink, Shape::glyph, 1);
+    };
+    const double width = glyph.box.width;
+    const double height = glyph.box.height;
+    quad(at(0, 0), at(width, 0), at(0, height), at(width, height));
+  }
+}
+
+void Canvas::text(const TextRun& run, Pixel baseline, const Ink& ink) {
+  for (const Pixel shift : {Pixel{1, 1}, Pixel{-1, 1}, Pixel{1, -1}, Pixel{-1, -1}}) {
+    glyphs(run, {baseline.x + shift.x, baseline.y + shift.y}, {{0, 0, 0}, 0.4 * ink.opacity});
+  }
+  glyphs(run, baseline, ink);
+}
+
+void Canvas::draw(const Shapes& shapes, PictureSize size) const {
+  if (shapes.empty()) return;
+  glBindVertexArray(layout_.name());
+  glBindBuffer(GL_ARRAY_BUFFER, buffer_.name());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(shapes.size() * sizeof(Corner)),
+               shapes.data(), GL_STREAM_DRAW);
+  attribute(0, 4, sizeof(Corner), offsetof(Corner, place));
+  attribute(1, 4, sizeof(Corner), offsetof(Corner, ink));
+  attribute(2, 2, sizeof(Corner), offsetof(Corner, shape));
+  attribute(3, 3, sizeof(Corner), offsetof(Corner, extra));
+  program_.use();
+  program_.set("picture_size", size.width, size.height);
+  glyphs_.texture().bind(0);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(shapes.size()));
+  glDisable(GL_BLEND);
+}
+
+}  // namespace orrery

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <cmath>
+
+#include "render/overlay/overlay.hpp"
+
+namespace orrery {
+namespace {
+
+/// The shares of the way from `a` to `b` between which the line can be seen (Liang and Barsky).
+std::array<double, 2> visible_part(const Lens& lens, PictureSize size, const Vec3& a,
+                                   const Vec3& b) {
+  const auto margins = [&](const Vec3& point) {
+    const double depth = lens.depth(point);
+    const Vec3 offset = lens.axes().local(point) * lens.pixels_per_length();
+    return std::array{depth - 1.01 * Lens::nearest_depth, depth * size.width - offset.x,
+                      depth * size.width + offset.x, depth * size.height - offset.y,
+                      depth * size.height + offset.y};
+  };
+  const auto at_a = margins(a);
+  const auto at_b = margins(b);
+  std::array<double, 2> part{0, 1};
+  for (std::size_t i = 0; i < at_a.size(); ++i) {
+    if (at_a[i] < 0 && at_b[i] < 0) return {1, 0};
+    if (at_a[i] < 0) part[0] = std::max(part[0], at_a[i] / (at_a[i] - at_b[i]));
+    if (at_b[i] < 0) part[1] = std::min(part[1], at_a[i] / (at_a[i] - at_b[i]));
+  }
+  return part;
+}
+
+}  // namespace
+
+void SpacePen::draw_to(const Vec3& point, const Ink& ink, double width) {
+  if (!is_finite(point)) return lift();
+  if (last_) {
+    const Vec3 from = *last_;
+    const auto add = [&](double share) {
+      const auto at = lens_.project(from + (point - from) * share);
+      if (at) points_.push_back({*at, ink, width});
+    };
+    const auto part = visible_part(lens_, sheet_.size, from, point);
+    if (part[0] <= part[1]) {
+      if (points_.empty()) add(part[0]);
+      add(part[1]);
+    }
+    if (part[1] < 1) lift();
+  }
+  last_ = point;
+}
+
+void SpacePen::lift() {
+  sheet_.canvas.stroke(points_);
+  points_.clear();
+  last_.reset();
+}
+
+void draw_cells(const Sheet& sheet, const Lens& lens, std::span<const TreeCell> cells) {
+  SpacePen pen(sheet, lens);
+  for (const TreeCell& cell : cells) {
+    // Small cells are many and close together, so each must be fainter.
+    const double pixels = cell.side * lens.pixels_per_length() / sheet.scale();
+    if (pixels < 3) continue;
+    const double opacity =
+        std::min(0.05 + pixels / 900, 0.16) * (sheet.style.high_contrast ? 2 : 1);
+    const Ink ink{{0.3F, 0.9F, 0.7F}, opacity};
+    for (int edge = 0; edge < 12; ++edge) {
+      const int axis = edge / 4;
+      Vec3 end = cell.centre;
+      end[(axis + 1) % 3] += cell.side * ((edge & 1) != 0 ? 0.5 : -0.5);
+      end[(axis + 2) % 3] += cell.side * ((edge & 2) != 0 ? 0.5 : -0.5);
+      for (const double side : {-0.5, 0.5}) {
+        end[axis] = cell.centre[axis] + side * cell.side;
+        pen.draw_to(end, ink, std::max(1.0, 0.7 * sheet.scale()));
+      }
+      pen.lift();
+    }
+  }
+}
+
+void draw_polylines(const Sheet& sheet, const Lens& lens, std::span<const Polyline> lines) {
+  SpacePen pen(sheet, lens);
+  for (const Polyline& line : lines) {
+    const Ink ink{line.colour, line.opacity};
+    const double width = line.width * sheet.line_scale();
+    for (const Vec3& point : line.points) pen.draw_to(point, ink, width);
+    pen.lift();
+    if (!line.arrowhead || line.points.size() < 2) continue;
+    const auto from = lens.project(line.points.end()[-2]);
+    const auto tip = lens.project(line.points.back());
+    if (from && tip) sheet.canvas.arrowhead(*from, *tip, width, ink);
+  }
+}
+
+void draw_selection(const Sheet& sheet, const Sitting& sitting, std::size_t selected) {
+  const Track* track = sitting.subject.track(selected);
+  const auto at = track != nullptr ? sitting.lens.project(track->now().position) : std::nullopt;
+  if (!at) return;
+  double radius = 3 * sheet.scale();
+  for (const Planet& planet : sitting.subject.cast().planets) {
+    if (planet.index != selected) continue;
+    radius = disc_radius(sheet, sitting.lens, planet, track->now().position);
+  }
+  radius += 4.5 * sheet.scale();
+  sheet.canvas.ring(*at, radius, 3.2 * sheet.line_scale(), {{0, 0, 0}, 0.5});
+  sheet.canvas.ring(*at, radius, 1.5 * sheet.line_scale(), {});
+}
+
+}  // namespace orrery

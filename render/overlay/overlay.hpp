@@ -1,0 +1,71 @@
+#pragma once
+
+// What is drawn over the starlight, each part from a file of its own.
+
+#include <algorithm>
+
+#include "render/bodies/palette.hpp"
+#include "render/overlay/canvas.hpp"
+
+namespace orrery {
+
+/// A canvas with the sizes and colours that suit one picture.
+struct Sheet {
+  Canvas& canvas;
+  const Style& style;
+  PictureSize size;
+
+  /// Sizes are stated for a picture of 1280x720.
+  double scale() const { return std::max(0.7, std::min(size.height / 720.0, size.width / 960.0)); }
+  double text_scale() const { return scale() * style.text_scale; }
+  double line_scale() const { return scale() * (style.high_contrast ? 1.6 : 1); }
+  Ink text_ink() const {
+    return {style.high_contrast ? Colour{1, 1, 1} : Colour{0.9F, 0.92F, 0.96F}};
+  }
+  Ink quiet_ink() const { return style.high_contrast ? text_ink() : Ink{{0.66F, 0.7F, 0.78F}}; }
+};
+
+/// One run, as seen in one picture.
+struct Sitting {
+  const Subject& subject;
+  const Palette& palette;
+  const Camera& camera;
+  const Lens& lens;
+};
+
+/// Strokes a line through space, leaving out what is behind the eye or far outside the picture.
+class SpacePen {
+ public:
+  SpacePen(const Sheet& sheet, const Lens& lens) : sheet_(sheet), lens_(lens) {}
+
+  void draw_to(const Vec3& point, const Ink& ink, double width);
+  /// Ends the line; the next point begins another.
+  void lift();
+
+ private:
+  const Sheet& sheet_;
+  const Lens& lens_;
+  std::optional<Vec3> last_;
+  std::vector<StrokePoint> points_;
+};
+
+/// The radius in pixels of a planet's disc.
+double disc_radius(const Sheet& sheet, const Lens& lens, const Planet& planet, const Vec3& at);
+
+void draw_trails(const Sheet& sheet, const Sitting& sitting);
+void draw_arrows(const Sheet& sheet, const Sitting& sitting);
+void draw_discs(const Sheet& sheet, const Sitting& sitting);
+/// A name that finds no free place beside its planet, clear of `taken`, is left out.
+void draw_names(const Sheet& sheet, const Sitting& sitting, std::vector<Area> taken);
+
+void draw_cells(const Sheet& sheet, const Lens& lens, std::span<const TreeCell> cells);
+void draw_polylines(const Sheet& sheet, const Lens& lens, std::span<const Polyline> lines);
+void draw_selection(const Sheet& sheet, const Sitting& sitting, std::size_t selected);
+
+/// The clock, title, scale bar and legend, in the corners of `area`. Returns what they cover.
+std::vector<Area> draw_captions(const Sheet& sheet, const Sitting& sitting, const Area& area,
+                                bool overlaid_twins);
+/// Over one of two halves, in its run's colour.
+Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run);
+
+}  // namespace orrery

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cmath>
+
+#include "render/overlay/overlay.hpp"
+
+namespace orrery {
+namespace {
+
+/// Where the past is to be drawn now: in a co-rotating view it has turned along with the pair.
+class Hindsight {
+ public:
+  explicit Hindsight(const Sitting& sitting)
+      : sitting_(sitting), now_(axes_at(sitting.subject.time())) {}
+
+  Vec3 place(const Waypoint& waypoint) const {
+    if (!sitting_.camera.corotate) return waypoint.position;
+    return now_.world(axes_at(waypoint.time).local(waypoint.position));
+  }
+
+  /// The present velocity, less that of the co-rotating axes at the body's place.
+  Vec3 velocity(const Waypoint& body) const {
+    const auto& pair = sitting_.camera.corotate;
+    const Track* first = pair ? sitting_.subject.track(pair->front()) : nullptr;
+    const Track* second = pair ? sitting_.subject.track(pair->back()) : nullptr;
+    if (first == nullptr || second == nullptr) return body.velocity;
+    const Vec3 apart = second->now().position - first->now().position;
+    const Vec3 parting = second->now().velocity - first->now().velocity;
+    const double squared = dot(apart, apart);
+    if (squared == 0) return body.velocity;
+    const double share = dot(now_.origin - first->now().position, apart) / squared;
+    return body.velocity - first->now().velocity - parting * share -
+           cross(cross(apart, parting) / squared, body.position - now_.origin);
+  }
+
+ private:
+  Axes axes_at(double time) const {
+    return sitting_.subject.corotating_axes(sitting_.camera, time);
+  }
+
+  const Sitting& sitting_;
+  Axes now_;
+};
+
+/// Enough for the bend to look smooth and the fade to look even.
+int pieces_between(const Waypoint& from, const Waypoint& to, const Sitting& sitting, double trail) {
+  const double pixels = norm(to.position - from.position) * sitting.lens.pixels_per_length();
+  const double for_bend = std::sqrt(pixels * turn_between(from, to));
+  const double for_fade = (sitting.camera.corotate ? 400 : 40) * (to.time - from.time) / trail;
+  return static_cast<int>(std::min(std::max(for_bend, for_fade), 200.0)) + 1;
+}
+
+void draw_trail(const Sheet& sheet, const Sitting& sitting, std::size_t index) {
+  const Hindsight hindsight(sitting);
+  const Look& look = sitting.subject.cast().looks[index];
+  const auto& waypoints = sitting.subject.track(index)->waypoints();
+  const double span = sheet.style.trail;
+  const double start = sitting.subject.time() - span;
+  SpacePen pen(sheet, sitting.lens);
+  for (std::size_t i = 1; i < waypoints.size(); ++i) {
+    const Waypoint& from = waypoints[i - 1];
+    const Waypoint& to = waypoints[i];
+    if (to.time <= start) continue;
+    if (!joined(from, to)) {
+      pen.lift();
+      continue;
+    }
+    const double begin = std::max(from.time, start);
+    const int pieces = pieces_between(from, to, sitting, span);
+    const bool goes_on = i > 1 && from.time > start && joined(waypoints[i - 2], from);
+    for (int piece = goes_on ? 1 : 0; piece <= pieces; ++piece) {
+      const Waypoint point = interpolate(from, to, begin + (to.time - begin) * piece / pieces);
+      const double fresh = std::max(0.0, (point.time - start) / span);
+      const double opacity = sheet.style.high_contrast ? fresh : 0.85 * fresh * std::sqrt(fresh);
+      pen.draw_to(
+          hindsight.place(point),
+          {sitting.palette.colour(look, norm(point.velocity)), opacity, sitting.palette.additive},
+          (1 + fresh) * sheet.line_scale());
+    }
+  }
+  pen.lift();
+}
+
+/// Over its whole track, so that the arrows' scale hardly changes from one picture to the next.
+double mean_speed(const Track& track) {
+  const auto& waypoints = track.waypoints();
+  double path = 0;
+  for (std::size_t i = 1; i < waypoints.size(); ++i) {
+    path += norm(waypoints[i].velocity) * (waypoints[i].time - waypoints[i - 1].time);
+  }
+  return path > 0 ? path / (track.now().time - waypoints.front().time) : norm(track.now().velocity);
+}
+
+}  // namespace
+
+void draw_trails(const Sheet& sheet, const Sitting& sitting) {
+  if (sheet.style.trail <= 0) return;
+  const Cast& cast = sitting.subject.cast();
+  for (const Planet& planet : cast.planets) {
+    if (sitting.palette.shows(cast.looks[planet.index])) draw_trail(sheet, sitting, planet.index);
+  }
+}
+
+void draw_arrows(const Sheet& sheet, const Sitting& sitting) {
+  const Cast& cast = sitting.subject.cast();
+  double fastest = 0;
+  for (const Planet& planet : cast.planets) {
+    fastest = std::max(fastest, mean_speed(*sitting.subject.track(planet.index)));
+  }
+  if (fastest == 0) return;
+  const Hindsight hindsight(sitting);
+  const double usual_length = 64 * sheet.scale();
+  for (const Planet& planet : cast.planets) {
+    const Waypoint& now = sitting.subject.track(planet.index)->now();
+    const auto at = sitting.lens.project(now.position);
+    if (!at || !sitting.palette.shows(cast.looks[planet.index])) continue;
+    const Vec3 seen = sitting.lens.axes().local_direction(hindsight.velocity(now)) / fastest;
+    const double speed = std::hypot(seen.x, seen.y);
+    if (speed < 0.08) continue;
+    const auto out = [&](double pixels) {
+      return Pixel{at->x + seen.x / speed * pixels, at->y - seen.y / speed * pixels};
+    };
+    const double rim = disc_radius(sheet, sitting.lens, planet, now.position);
+    const Pixel tip = out(rim + usual_length * std::min(speed, 3.0));
+    const double width = 1.6 * sheet.line_scale();
+    sheet.canvas.line(out(rim), tip, width, sheet.text_ink());
+    sheet.canvas.arrowhead(*at, tip, width, sheet.text_ink());
+  }
+}
+
+}  // namespace orrery

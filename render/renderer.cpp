@@ -1,0 +1,246 @@
+#include "render/renderer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/bodies/framing.hpp"
+#include "render/overlay/overlay.hpp"
+#include "render/stars/starlight.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr double adaptation_seconds = 0.5;
+
+/// The whole picture, or one half of it.
+struct Pane {
+  int left = 0, width = 0;
+  Lens lens;
+  std::vector<std::size_t> runs;
+};
+
+Area clear_of_panels(PictureSize size, const Insets& insets) {
+  const Area area{insets.left, insets.top, size.width - insets.left - insets.right,
+                  size.height - insets.top - insets.bottom};
+  const bool usable = std::min({insets.left, insets.top, insets.right, insets.bottom}) >= 0 &&
+                      area.width >= 16 && area.height >= 16;
+  return usable ? area : Area{0, 0, 1.0 * size.width, 1.0 * size.height};
+}
+
+void clip_to(const Viewport& viewport, int left, int width) {
+  glEnable(GL_SCISSOR_TEST);
+  glScissor(viewport.x + left, viewport.y, width, viewport.height);
+}
+
+}  // namespace
+
+struct Renderer::Parts {
+  std::vector<Subject> subjects{1};  ///< By Run.
+  bool interop = interop_wanted();
+  Starlight starlight;
+  Canvas canvas;
+  std::optional<SpeedRange> speeds;
+
+  // Of the last picture.
+  Style last_style;
+  std::vector<Palette> palettes;
+  std::vector<Pane> panes{1};
+
+  Subject* subject(Run run) {
+    const auto index = static_cast<std::size_t>(run);
+    return index < subjects.size() ? &subjects[index] : nullptr;
+  }
+
+  const Pane& pane_at(Pixel at) const {
+    return at.x >= panes.back().left ? panes.back() : panes.front();
+  }
+
+  void choose_colours(const Style& style, double adaptation);
+  void lay_out(const Camera& camera, const Style& style, PictureSize size);
+  void draw_stars(const Pane& pane, const Style& style, const Viewport& viewport,
+                  double adaptation);
+  void draw_overlay(const Pane& pane, const Sheet& sheet, const Camera& camera, const Marks& marks,
+                    const std::vector<Area>& captions);
+};
+
+void Renderer::Parts::choose_colours(const Style& style, double adaptation) {
+  palettes.clear();
+  for (const Subject& run : subjects) palettes.emplace_back(run.cast(), style);
+  if (subjects.size() == 2 && style.twin_layout == TwinLayout::overlaid) {
+    for (std::size_t run = 0; run < 2; ++run) {
+      palettes[run].by = ColourBy::component;
+      palettes[run].colours.assign(palettes[run].colours.size(), twin_colours[run]);
+      palettes[run].additive = true;
+    }
+  }
+  if (palettes.front().by != ColourBy::speed) return speeds.reset();
+  const SpeedRange wanted = measure_speeds(subjects.front(), palettes.front());
+  const SpeedRange before = speeds.value_or(wanted);
+  speeds = {std::lerp(before.slowest, wanted.slowest, adaptation),
+            std::lerp(before.fastest, wanted.fastest, adaptation)};
+  for (Palette& palette : palettes) palette.speeds = *speeds;
+}
+
+void Renderer::Parts::lay_out(const Camera& camera, const Style& style, PictureSize size) {
+  const Area area = clear_of_panels(size, style.insets);
+  if (subjects.size() == 1 || style.twin_layout == TwinLayout::overlaid || area.width < 2) {
+    panes = {{0, size.width, {camera, subjects.front().anchor(camera), area}, {0}}};
+    if (subjects.size() == 2) panes.front().runs.push_back(1);
+    return;
+  }
+  // Equal halves, so that both use the same buffers and equal runs give equal pixels.
+  const auto width = static_cast<int>(area.width / 2);
+  panes.clear();
+  for (const std::size_t run : {0, 1}) {
+    const int left = static_cast<int>(area.left) + (run == 0 ? 0 : width);
+    const Area half{1.0 * left, area.top, 1.0 * width, area.height};
+    panes.push_back({left, width, {camera, subjects[run].anchor(camera), half}, {run}});
+  }
+}
+
+void Renderer::Parts::draw_stars(const Pane& pane, const Style& style, const Viewport& viewport,
+                                 double adaptation) {
+  if (palettes[pane.runs.front()].stars == 0) return;
+  {
+    const gl::KeepFramebuffer keep;
+    starlight.clear({pane.width, viewport.height});
+    for (const std::size_t run : pane.runs) {
+      starlight.add(subjects[run], palettes[run], pane.lens, {1.0 * pane.left, 0}, style);
+    }
+    starlight.spread_glow();
+    if (pane.runs.front() == 0) starlight.adapt(adaptation);
+  }
+  glViewport(viewport.x + pane.left, viewport.y, pane.width, viewport.height);
+  starlight.develop(style, subjects.front().cast().rubble);
+}
+
+void Renderer::Parts::draw_overlay(const Pane& pane, const Sheet& sheet, const Camera& camera,
+                                   const Marks& marks, const std::vector<Area>& captions) {
+  std::vector<Sitting> sittings;
+  for (const std::size_t run : pane.runs) {
+    sittings.push_back({subjects[run], palettes[run], camera, pane.lens});
+  }
+  if (pane.runs.front() == 0) {
+    draw_cells(sheet, pane.lens, marks.cells);
+    draw_polylines(sheet, pane.lens, marks.lines);
+  }
+  for (const Sitting& sitting : sittings) draw_trails(sheet, sitting);
+  for (const Sitting& sitting : sittings) {
+    if (sheet.style.arrows) draw_arrows(sheet, sitting);
+    draw_discs(sheet, sitting);
+  }
+  if (marks.selected) draw_selection(sheet, sittings.front(), *marks.selected);
+  if (sheet.style.names) draw_names(sheet, sittings.front(), captions);
+}
+
+Renderer::Renderer() : parts_(std::make_unique<Parts>()) {}
+Renderer::~Renderer() = default;
+Renderer::Renderer(Renderer&&) noexcept = default;
+Renderer& Renderer::operator=(Renderer&&) noexcept = default;
+
+void Renderer::set_bodies(const State& state, Run run) {
+  if (run == Run::twin) parts_->subjects.resize(2);
+  parts_->subject(run)->set_bodies(state);
+}
+
+void Renderer::remove_twin() { parts_->subjects.resize(1); }
+
+void Renderer::restart() {
+  for (Subject& subject : parts_->subjects) subject.forget_tracks();
+  parts_->starlight.forget_exposure();
+  parts_->speeds.reset();
+}
+
+void Renderer::show(const Frame& frame, Run run) {
+  if (Subject* subject = parts_->subject(run)) subject->show(frame, parts_->interop);
+}
+
+void Renderer::show(const State& state, Run run) {
+  if (Subject* subject = parts_->subject(run)) subject->show(state);
+}
+
+void Renderer::draw(const Camera& camera, const Style& style, const Viewport& viewport,
+                    const Marks& marks, std::optional<double> seconds) {
+  if (viewport.width <= 0 || viewport.height <= 0) return;
+  Parts& parts = *parts_;
+  const PictureSize size{viewport.width, viewport.height};
+  const double adaptation = seconds ? 1 - std::exp(-*seconds / adaptation_seconds) : 1;
+  for (Subject& subject : parts.subjects) subject.watch(camera, marks.selected);
+  parts.last_style = style;
+  parts.choose_colours(style, adaptation);
+  parts.lay_out(camera, style, size);
+
+  glDisable(GL_DEPTH_TEST);
+  glDisable(GL_CULL_FACE);
+  glDisable(GL_BLEND);
+  glBlendEquation(GL_FUNC_ADD);
+  clip_to(viewport, 0, viewport.width);
+  glClearColor(night_sky[0], night_sky[1], night_sky[2], 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glDisable(GL_SCISSOR_TEST);
+  for (const Pane& pane : parts.panes) parts.draw_stars(pane, style, viewport, adaptation);
+
+  glViewport(viewport.x, viewport.y, viewport.width, viewport.height);
+  const Sheet sheet{parts.canvas, style, size};
+  const Pane& first = parts.panes.front();
+  std::vector<Area> captions =
+      draw_captions(sheet, {parts.subjects.front(), parts.palettes.front(), camera, first.lens},
+                    clear_of_panels(size, style.insets), first.runs.size() == 2);
+  for (std::size_t run = 0; parts.panes.size() == 2 && run < 2; ++run) {
+    captions.push_back(draw_run_name(sheet, parts.panes[run].lens.area(), run));
+  }
+  const Canvas::Shapes on_top = parts.canvas.take();
+  for (const Pane& pane : parts.panes) {
+    parts.draw_overlay(pane, sheet, camera, marks, captions);
+    clip_to(viewport, pane.left, pane.width);
+    parts.canvas.draw(parts.canvas.take(), size);
+  }
+  glDisable(GL_SCISSOR_TEST);
+  parts.canvas.draw(on_top, size);
+  parts.canvas.tidy();
+}
+
+Camera Renderer::camera_for(const View& view) {
+  Camera camera = camera_from(view);
+  if (view.radius > 0) return camera;
+  Style style;
+  adopt(view, style);
+  fit(camera, style);
+  return camera;
+}
+
+void Renderer::fit(Camera& camera, const Style& style) {
+  Subject& subject = parts_->subjects.front();
+  subject.watch(camera);
+  fit_camera(camera, subject, {subject.cast(), style});
+}
+
+void Renderer::release(Camera& camera) {
+  Subject& subject = parts_->subjects.front();
+  subject.watch(camera);
+  const Vec3 centre = subject.anchor(camera).world(camera.centre);
+  camera.follow.reset();
+  camera.follow_centre_of_mass = false;
+  camera.centre = subject.anchor(camera).local(centre);
+}
+
+const Lens& Renderer::lens(Pixel near) const { return parts_->pane_at(near).lens; }
+
+std::optional<std::size_t> Renderer::body_at(Pixel click, double reach) {
+  const Pane& pane = parts_->pane_at(click);
+  std::optional<Hit> best;
+  for (const std::size_t run : pane.runs) {
+    if (run >= parts_->subjects.size()) continue;
+    const Subject& subject = parts_->subjects[run];
+    const auto hit =
+        nearest_body(subject, {subject.cast(), parts_->last_style}, pane.lens, click, reach);
+    if (hit && (!best || hit->distance < best->distance)) best = hit;
+  }
+  return best ? std::optional(best->index) : std::nullopt;
+}
+
+Feed Renderer::feed() const { return parts_->subjects.front().vertices().feed(); }
+
+void Renderer::allow_interop(bool allow) { parts_->interop = allow; }
+
+}  // namespace orrery

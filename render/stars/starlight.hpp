@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "render/bodies/palette.hpp"
+#include "render/stars/exposure.hpp"
+
+namespace orrery {
+
+inline constexpr Colour night_sky{0.008F, 0.010F, 0.022F};
+
+/// Turns a crowd into a picture. Small sprites add up in floating point; a pyramid of ever coarser
+/// copies gives the glow, wide where stars are sparse and tight where they are dense; a tone curve
+/// brings both to the screen. The first three steps bind framebuffers of their own.
+class Starlight {
+ public:
+  Starlight();
+
+  void clear(PictureSize size);
+  /// `corner` is where this picture begins in the lens's pixels.
+  void add(const Subject& subject, const Palette& palette, const Lens& lens, Pixel corner,
+           const Style& style);
+  void spread_glow();
+
+  /// Moves the exposure `share` of the way to what the glow asks for. Short of all the way, it goes
+  /// by the picture before, and so never waits for the GPU.
+  void adapt(double share);
+  void forget_exposure() { exposure_.reset(); }
+
+  /// Into the current viewport.
+  void develop(const Style& style, bool rubble) const;
+
+ private:
+  struct Level {
+    gl::Target mean, glow;
+  };
+
+  void load_colours(const Palette& palette) const;
+  void cover_viewport() const;
+  void request_patches();
+  std::optional<Exposure> meter_patches() const;
+
+  gl::Program sprites_{"star.vert", "star.frag"};
+  gl::Program shrink_{"cover.vert", "shrink.frag"};
+  gl::Program spread_{"cover.vert", "spread.frag"};
+  gl::Program develop_{"cover.vert", "develop.frag"};
+  gl::VertexArray no_vertices_;
+  gl::Texture colours_;
+  std::optional<gl::Target> light_;
+  std::vector<Level> levels_;  ///< From a quarter of the size down.
+  gl::Buffer patches_;
+  std::size_t patch_count_ = 0;
+  std::optional<Exposure> exposure_;
+};
+
+}  // namespace orrery

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
 
               // run_command(),
 
-              // compare_command(),
+              compare_command(),
 
               // render_command(),
 
@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
 
               // devices_command(),
 
-              // scenes_command(),
+              scenes_command(),
 
               // info_command(),
 

@@ -57,18 +57,15 @@ Simulation& pacemaker(const std::vector<Simulation*>& runs) {
                             [&](auto* a, auto* b) { return stride(a) < stride(b); });
 }
 
-/// Runs that step alike get the very same goal. The others are brought to the leader's time.
-void advance_leg(const std::vector<Simulation*>& runs, Simulation& leader, Goal leg,
-                 const StopFlag& stop) {
-  leg.steps = leader.advance(leg, stop);
-  for (Simulation* run : runs) {
-    if (run == &leader || leg.steps == 0) continue;
-    if (!adaptive(*run) && !adaptive(leader) && run->settings().dt == leader.settings().dt) {
-      run->advance({.steps = leg.steps, .until = leg.until}, stop);
-    } else {
-      bring_to(*run, leader.time(), stop);
-    }
-  }
+/// Whether the two would take the same steps from the same state.
+bool step_alike(const Simulation& a, const Simulation& b) {
+  return adaptive(a) == adaptive(b) && a.settings().dt == b.settings().dt;
+}
+
+void meet(const std::vector<Simulation*>& runs, const StopFlag& stop) {
+  double latest = -infinity;
+  for (const Simulation* run : runs) latest = std::max(latest, run->time());
+  for (Simulation* run : runs) bring_to(*run, latest, stop);
 }
 
 }  // namespace
@@ -146,9 +143,15 @@ Twin::Twin(Simulation& original, Overrides change) : change_(std::move(change)) 
 
 void Twin::look_for_difference(Simulation& original) {
   if (first_differing_step_ || !at_time(*simulation_, original.time())) return;
-  if (state_hash(original.state()) != state_hash(simulation_->state())) {
-    first_differing_step_ = original.step();
+  if (state_hash(original.state()) == state_hash(simulation_->state())) {
+    last_equal_step_ = original.step();
+  } else {
+    first_differing_step_ = last_equal_step_ ? *last_equal_step_ + 1 : original.step();
   }
+}
+
+bool Twin::shadows(const Simulation& original) const {
+  return !first_differing_step_ && step_alike(*simulation_, original);
 }
 
 std::optional<TwinComparison> Twin::compare(Simulation& original) const {
@@ -164,29 +167,33 @@ std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const
   if (twins.empty()) return original.advance(goal, stop);
   const Stopwatch clock;
   std::vector<Simulation*> runs{&original};
-  double latest = original.time();
-  for (const Twin& twin : twins) {
-    runs.push_back(&twin.simulation());
-    latest = std::max(latest, twin.simulation().time());
-  }
+  for (const Twin& twin : twins) runs.push_back(&twin.simulation());
+  const auto meet_and_compare = [&] {
+    meet(runs, stop);
+    for (Twin& twin : twins) twin.look_for_difference(original);
+  };
   const std::int64_t first_step = original.step();
-  for (Simulation* run : runs) bring_to(*run, latest, stop);
-  for (Twin& twin : twins) twin.look_for_difference(original);
+  meet_and_compare();
 
   const bool counted = goal.steps < Goal{}.steps;
-  Simulation& leader = counted && goal.seconds == infinity ? original : pacemaker(runs);
+  Simulation& leader = counted ? original : pacemaker(runs);
   const double end = std::min(goal.until, goal.at_least_until);
   // Under a time limit the legs double, since a twin may be far slower than the leader.
   std::int64_t stride = goal.seconds < infinity ? 1 : Goal{}.steps;
   while (!stop && original.step() - first_step < goal.steps && leader.time() < end) {
     const bool watching = std::any_of(twins.begin(), twins.end(),
-                                      [](const Twin& twin) { return !twin.first_differing_step_; });
+                                      [&](const Twin& twin) { return twin.shadows(original); });
     const std::int64_t left = goal.steps - (original.step() - first_step);
-    const std::int64_t before = leader.step();
-    advance_leg(runs, leader,
-                {std::min(watching ? 1 : stride, left), goal.until, goal.at_least_until}, stop);
-    for (Twin& twin : twins) twin.look_for_difference(original);
-    if (leader.step() == before || clock.seconds() >= goal.seconds) break;
+    const std::int64_t taken = leader.advance(
+        {std::min(watching ? 1 : stride, left), goal.until, goal.at_least_until}, stop);
+    for (const Twin& twin : twins) {
+      // The very same goal keeps even the clocks of identical runs identical.
+      if (&leader == &original && twin.shadows(original)) {
+        twin.simulation().advance({taken, goal.until}, stop);
+      }
+    }
+    meet_and_compare();
+    if (taken == 0 || clock.seconds() >= goal.seconds) break;
     if (!watching && stride < Goal{}.steps / 2 && clock.seconds() < goal.seconds / 4) stride *= 2;
   }
   return original.step() - first_step;

@@ -37,10 +37,12 @@ class Twin {
   friend std::int64_t advance_together(Simulation&, std::span<Twin>, const Goal&, const StopFlag&);
 
   void look_for_difference(Simulation& original);
+  /// Whether it is still identical and takes the same steps, so that each must be compared.
+  bool shadows(const Simulation& original) const;
 
   Overrides change_;
   std::unique_ptr<Simulation> simulation_;
-  std::optional<std::int64_t> first_differing_step_;
+  std::optional<std::int64_t> last_equal_step_, first_differing_step_;
 };
 
 /// Like original.advance, and leaves every twin at the same simulated time. The runs meet at whole

@@ -15,12 +15,12 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Below this, the direction of a node or a pericentre is rounding noise.
 constexpr double negligible = 1e-12;
 
-Vec3 eccentricity_vector(const Motion& motion, double mu) {
+Vec3 eccentricity_vector(const StateVector& motion, double mu) {
   return cross(motion.velocity, cross(motion.position, motion.velocity)) / mu -
          motion.position / norm(motion.position);
 }
 
-double semi_major_axis(const Motion& motion, double mu) {
+double semi_major_axis(const StateVector& motion, double mu) {
   return 1 / (2 / norm(motion.position) - dot(motion.velocity, motion.velocity) / mu);
 }
 
@@ -30,13 +30,14 @@ double angle_between(const Vec3& from, const Vec3& to, const Vec3& pole) {
   return angle < -negligible ? angle + 360 : std::max(angle, 0.0);
 }
 
-Motion relative_motion(const State& state, std::size_t body, std::size_t centre) {
+StateVector relative_motion(const State& state, std::size_t body, std::size_t centre) {
   return {state.position[body] - state.position[centre],
           state.velocity[body] - state.velocity[centre]};
 }
 
 /// A fall along a straight line, out to where it turns.
-std::vector<Vec3> radial_points(const Motion& motion, double mu, std::size_t count, double reach) {
+std::vector<Vec3> radial_points(const StateVector& motion, double mu, std::size_t count,
+                                double reach) {
   const double a = semi_major_axis(motion, mu);
   const Vec3 end =
       motion.position * (std::min(a > 0 ? 2 * a : reach, reach) / norm(motion.position));
@@ -57,7 +58,7 @@ double Elements::period(double mu) const {
   return bound() ? 2 * pi * semi_major_axis * std::sqrt(semi_major_axis / mu) : infinity;
 }
 
-Elements elements_of(const Motion& motion, double mu) {
+Elements elements_of(const StateVector& motion, double mu) {
   const Vec3 spin = cross(motion.position, motion.velocity);
   const Vec3 pole = norm(spin) > 0 ? spin / norm(spin) : Vec3{0, 0, 1};
   const Vec3 z{0, 0, 1};
@@ -74,7 +75,7 @@ Elements elements_of(const Motion& motion, double mu) {
           .true_anomaly = angle_between(pericentre, motion.position, pole)};
 }
 
-Motion motion_of(const Elements& elements, double mu) {
+StateVector motion_of(const Elements& elements, double mu) {
   const double e = elements.eccentricity;
   const double semi_latus_rectum = elements.pericentre() * (1 + e);
   const auto [cos, sin] = elementary::direction(elements.true_anomaly);
@@ -107,7 +108,8 @@ double true_anomaly_of(double mean_anomaly, double eccentricity) {
   return anomaly;
 }
 
-std::vector<Vec3> conic_points(const Motion& motion, double mu, std::size_t count, double reach) {
+std::vector<Vec3> conic_points(const StateVector& motion, double mu, std::size_t count,
+                               double reach) {
   if (count < 2 || mu <= 0 || norm(motion.position) == 0) return {};
   const Vec3 spin = cross(motion.position, motion.velocity);
   const double semi_latus_rectum = dot(spin, spin) / mu;
@@ -154,7 +156,7 @@ std::optional<Orbit> orbit_of(const State& state, std::size_t body, double G) {
   const auto primary = primary_of(state, body);
   if (!primary || state.position[body] == state.position[*primary]) return std::nullopt;
   const double mu = G * (state.mass[body] + state.mass[*primary]);
-  const Motion motion = relative_motion(state, body, *primary);
+  const StateVector motion = relative_motion(state, body, *primary);
   return Orbit{*primary, mu, motion, elements_of(motion, mu)};
 }
 

@@ -13,7 +13,7 @@ namespace orrery {
 // Throughout, `mu` is G times the sum of the two masses, and angles are in degrees.
 
 /// Position and velocity, relative to the body that is orbited.
-struct Motion {
+struct StateVector {
   Vec3 position, velocity;
 };
 
@@ -33,17 +33,18 @@ struct Elements {
   double period(double mu) const;
 };
 
-Elements elements_of(const Motion& motion, double mu);
+Elements elements_of(const StateVector& motion, double mu);
 
 /// For an ellipse or a hyperbola. Gives the same bits on every machine.
-Motion motion_of(const Elements& elements, double mu);
+StateVector motion_of(const Elements& elements, double mu);
 
 /// Solves Kepler's equation for an ellipse.
 double true_anomaly_of(double mean_anomaly, double eccentricity);
 
 /// A line of `count` points along the osculating conic, relative to the body that is orbited: the
 /// whole of an ellipse that fits within `reach`, with its ends meeting, or else the arc within it.
-std::vector<Vec3> conic_points(const Motion& motion, double mu, std::size_t count, double reach);
+std::vector<Vec3> conic_points(const StateVector& motion, double mu, std::size_t count,
+                               double reach);
 
 /// What a body is best said to orbit: the lightest heavier body in whose Hill sphere it moves, or
 /// else the heaviest other body. Empty if no other body has mass. Takes time in proportion to N.
@@ -53,7 +54,7 @@ std::optional<std::size_t> primary_of(const State& state, std::size_t body);
 struct Orbit {
   std::size_t primary = 0;
   double mu = 0;
-  Motion motion;
+  StateVector motion;
   Elements elements;
 };
 

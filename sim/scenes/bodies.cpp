@@ -86,7 +86,7 @@ Elements read_elements(const Entry& orbit) {
   return elements;
 }
 
-Motion read_orbit(const Entry& orbit, const State& earlier, double mass, double G) {
+StateVector read_orbit(const Entry& orbit, const State& earlier, double mass, double G) {
   orbit.allow({"around", "semi_major_axis", "eccentricity", "inclination", "ascending_node",
                "argument_of_pericentre", "true_anomaly", "mean_anomaly"});
   std::set<std::size_t> members;
@@ -95,12 +95,12 @@ Motion read_orbit(const Entry& orbit, const State& earlier, double mass, double 
   const State around = subset(earlier, {members.begin(), members.end()});
   for (const double part : around.mass) mass += part;
   if (members.empty() || mass == 0) orbit.refuse("there is no mass to orbit around");
-  const Motion focus = centre_of_mass(around);
-  const Motion motion = motion_of(read_elements(orbit), G * mass);
+  const StateVector focus = centre_of_mass(around);
+  const StateVector motion = motion_of(read_elements(orbit), G * mass);
   return {focus.position + motion.position, focus.velocity + motion.velocity};
 }
 
-Motion read_motion(const Entry& body, const State& earlier, double mass, double G) {
+StateVector read_motion(const Entry& body, const State& earlier, double mass, double G) {
   const Entry* position = body.find("position");
   const Entry* velocity = body.find("velocity");
   if (const Entry* orbit = body.find("orbit")) {
@@ -124,7 +124,7 @@ void read_body(const Entry& body, double G, bool coloured, State& state) {
   body.allow(
       {"name", "mass", "radius", "colour", "component", "position", "velocity", "orbit", "id"});
   const double mass = body.at("mass").number(non_negative);
-  const Motion motion = read_motion(body, state, mass, G);
+  const StateVector motion = read_motion(body, state, mass, G);
   state.add(mass, motion.position, motion.velocity);
   if (const Entry* id = body.find("id")) state.id.back() = id->integer();
   if (const Entry* name = body.find("name")) set_newest(state, state.name, name->text());
@@ -230,10 +230,10 @@ State read_listed_bodies(const Entry& file, double G, std::span<const Component>
   return state;
 }
 
-Motion centre_of_mass(const State& state, std::size_t first) {
+StateVector centre_of_mass(const State& state, std::size_t first) {
   const bool massless = std::all_of(state.mass.begin() + static_cast<std::ptrdiff_t>(first),
                                     state.mass.end(), [](double mass) { return mass == 0; });
-  Motion sum;
+  StateVector sum;
   double total = 0;
   for (std::size_t i = first; i < state.size(); ++i) {
     const double weight = massless ? 1 : state.mass[i];
@@ -241,11 +241,11 @@ Motion centre_of_mass(const State& state, std::size_t first) {
     sum.velocity += state.velocity[i] * weight;
     total += weight;
   }
-  return total > 0 ? Motion{sum.position / total, sum.velocity / total} : sum;
+  return total > 0 ? StateVector{sum.position / total, sum.velocity / total} : sum;
 }
 
 void centre(State& state, std::size_t first) {
-  const Motion middle = centre_of_mass(state, first);
+  const StateVector middle = centre_of_mass(state, first);
   for (std::size_t i = first; i < state.size(); ++i) {
     state.position[i] -= middle.position;
     state.velocity[i] -= middle.velocity;

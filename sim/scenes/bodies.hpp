@@ -15,7 +15,7 @@ namespace orrery {
 State read_listed_bodies(const Entry& file, double G, std::span<const Component> generated);
 
 /// Of the bodies from `first` on. Massless bodies count only if all are.
-Motion centre_of_mass(const State& state, std::size_t first = 0);
+StateVector centre_of_mass(const State& state, std::size_t first = 0);
 
 /// Moves the bodies from `first` on so that their centre of mass rests at the origin.
 void centre(State& state, std::size_t first = 0);

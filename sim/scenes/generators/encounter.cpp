@@ -10,7 +10,7 @@ namespace {
 
 /// The second galaxy's motion about the first, on its way in. An orbit that never reaches
 /// `separation` starts at its apocentre.
-Motion approach(const Nursery& nursery, double mu) {
+StateVector approach(const Nursery& nursery, double mu) {
   const auto [pericentre, separation] = nursery.parameter_range("pericentre", "separation");
   const double e = nursery.parameter("eccentricity");
   const double semi_latus_rectum = pericentre * (1 + e);
@@ -24,9 +24,9 @@ void generate(Nursery& nursery) {
   const GalaxyShape shape = galaxy_shape(nursery);
   const double ratio = nursery.parameter("mass_ratio");
   const double mass = (shape.disc_mass + shape.bulge_mass + shape.halo_mass) * (1 + ratio);
-  const Motion relative = approach(nursery, nursery.settings().G * mass);
+  const StateVector relative = approach(nursery, nursery.settings().G * mass);
   const auto part_of_it = [&](double share) {
-    return Motion{relative.position * share, relative.velocity * share};
+    return StateVector{relative.position * share, relative.velocity * share};
   };
   // The angles are those of Toomre and Toomre 1972: each argument runs from the disc's line of
   // nodes to where the other galaxy passes closest.

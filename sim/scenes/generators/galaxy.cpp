@@ -18,7 +18,7 @@ struct Part {
   double mass;
   const PlacedGalaxy* galaxy;
   const GalaxyModel* model;
-  Motion (GalaxyModel::*draw)(Random&) const;
+  StateVector (GalaxyModel::*draw)(Random&) const;
 };
 
 /// Adds `count` bodies of one mass, shared between the parts in proportion to theirs.

@@ -13,7 +13,7 @@ struct PlacedGalaxy {
   std::string_view disc_component;
   double mass_factor = 1;  ///< Relative to the galaxy that the parameters describe.
   elementary::Rotation orientation{0, 0, 0};
-  Motion motion;
+  StateVector motion;
 };
 
 GalaxyShape galaxy_shape(const Nursery& nursery);

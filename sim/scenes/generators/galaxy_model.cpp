@@ -211,7 +211,7 @@ void GalaxyModel::balance_disc(const Profile& spheroids_pull) {
   }
 }
 
-Motion GalaxyModel::disc_star(Random& random) const {
+StateVector GalaxyModel::disc_star(Random& random) const {
   double lengths = disc_edge;
   while (lengths >= disc_edge) {
     const double first = random.uniform();
@@ -229,7 +229,7 @@ Motion GalaxyModel::disc_star(Random& random) const {
            kick.z * here.of(vertical_dispersion_)}};
 }
 
-Motion GalaxyModel::draw(const Spheroid& spheroid, Random& random) const {
+StateVector GalaxyModel::draw(const Spheroid& spheroid, Random& random) const {
   const Profile& within = spheroid.mass_within;
   const Between here(within, random.uniform(within.front(), within.back()));
   const Vec3 position = random.unit_vector() * here.of(radii_);

@@ -24,9 +24,9 @@ class GalaxyModel {
  public:
   GalaxyModel(const GalaxyShape& shape, double G, double softening);
 
-  Motion disc_star(Random& random) const;
-  Motion bulge_star(Random& random) const { return draw(bulge_, random); }
-  Motion halo_body(Random& random) const { return draw(halo_, random); }
+  StateVector disc_star(Random& random) const;
+  StateVector bulge_star(Random& random) const { return draw(bulge_, random); }
+  StateVector halo_body(Random& random) const { return draw(halo_, random); }
 
  private:
   using Profile = std::vector<double>;  ///< A value at each of `radii_`.
@@ -49,7 +49,7 @@ class GalaxyModel {
   void balance(Spheroid& spheroid, const Profile& pull) const;
   void balance_disc(const Profile& spheroids_pull);
   double surface_density(double radius) const;
-  Motion draw(const Spheroid& spheroid, Random& random) const;
+  StateVector draw(const Spheroid& spheroid, Random& random) const;
 
   GalaxyShape shape_;
   double G_, softening_;

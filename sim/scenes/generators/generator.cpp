@@ -45,14 +45,14 @@ void Nursery::begin(std::string_view component) {
   component_ = static_cast<std::uint8_t>(found - all.begin());
 }
 
-void Nursery::add(double mass, const Motion& motion) {
+void Nursery::add(double mass, const StateVector& motion) {
   State& bodies = scene_.state;
   bodies.add(mass, motion.position, motion.velocity);
   bodies.component.resize(bodies.size());
   bodies.component.back() = component_;
 }
 
-void Nursery::add_in_orbit(double mass, const Motion& motion) {
+void Nursery::add_in_orbit(double mass, const StateVector& motion) {
   add(mass, {scene_.state.position[central_body()] + motion.position,
              scene_.state.velocity[central_body()] + motion.velocity});
 }

@@ -30,9 +30,9 @@ class Nursery {
 
   /// The bodies that are added from now on belong to this one of the generator's components.
   void begin(std::string_view component);
-  void add(double mass, const Motion& motion);
+  void add(double mass, const StateVector& motion);
   /// Adds a body whose motion is given relative to the heaviest listed one.
-  void add_in_orbit(double mass, const Motion& motion);
+  void add_in_orbit(double mass, const StateVector& motion);
   /// An orbit of that size at a random phase, with Rayleigh-distributed eccentricity and
   /// inclination whose root mean squares are the parameters of those names.
   Elements random_orbit(double semi_major_axis);

@@ -19,7 +19,7 @@ void generate(Nursery& nursery) {
     const Elements orbit{.semi_major_axis = radius,
                          .true_anomaly = 360 * static_cast<double>(i) / count};
     const double mu = nursery.settings().G * (central_mass + mass / 2);
-    Motion motion = motion_of(orbit, mu);
+    StateVector motion = motion_of(orbit, mu);
     motion.velocity +=
         random.gaussian_vector() * (nursery.parameter("dispersion") * norm(motion.velocity));
     nursery.add_in_orbit(mass / count, motion);

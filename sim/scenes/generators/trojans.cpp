@@ -18,8 +18,8 @@ void add_swarm(Nursery& nursery, std::size_t count, double side) {
   Random& random = nursery.random();
   const std::size_t star = nursery.central_body(0);
   const std::size_t planet = nursery.central_body(1);
-  const Motion orbit{state.position[planet] - state.position[star],
-                     state.velocity[planet] - state.velocity[star]};
+  const StateVector orbit{state.position[planet] - state.position[star],
+                          state.velocity[planet] - state.velocity[star]};
   const Vec3 spin = cross(orbit.position, orbit.velocity);
   const Vec3 pole = norm(spin) > 0 ? spin / norm(spin) : Vec3{0, 0, 1};
   // A libration of one degree in longitude swings the semi-major axis by this fraction.
@@ -30,8 +30,8 @@ void add_swarm(Nursery& nursery, std::size_t count, double side) {
     const double tadpole = amplitude * amplitude / 250;  // its tail points away from the planet
     const auto ahead = elementary::direction(side * (60 + tadpole + amplitude * phase.cos));
     const double size = 1 + width_per_degree * amplitude * phase.sin;
-    Motion motion{turned(orbit.position, pole, ahead) * size,
-                  turned(orbit.velocity, pole, ahead) / std::sqrt(size)};
+    StateVector motion{turned(orbit.position, pole, ahead) * size,
+                       turned(orbit.velocity, pole, ahead) / std::sqrt(size)};
     // A kick across the orbit, at unchanged speed, keeps the period and so the resonance.
     const double speed = norm(motion.velocity);
     const double outward = nursery.parameter("eccentricity") * random.gaussian();

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
 
               // render_command(),
 
-              // bench_command(),
+              bench_command(),
 
               // devices_command(),
 

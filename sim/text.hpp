@@ -29,6 +29,9 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 /// 1234567 as "1,234,567".
 std::string with_commas(std::int64_t number);
 
+/// Safe as the text of an XML element or attribute.
+std::string xml_escaped(std::string_view text);
+
 /// "1.50 GB".
 std::string format_bytes(double bytes);
 

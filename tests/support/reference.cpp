@@ -1,0 +1,62 @@
+#include "tests/support/reference.hpp"
+
+#include <algorithm>
+#include <random>
+#include <stdexcept>
+
+#include "sim/source.hpp"
+#include "tests/support/testing.hpp"
+
+namespace orrery::testing {
+
+State ReferenceOrbit::load(const std::string& suffix) const {
+  return load_source({.name = data_file("reference/" + name + suffix + ".csv")}).state;
+}
+
+std::vector<ReferenceOrbit> reference_orbits() {
+  return {{"kepler_e05", 1, 62.83185307179586, 20'000, 1.9e-8},
+          {"figure_eight", 1, 6.32591398, 2'000, 4.1e-10},
+          {"pythagorean", 1, 10, 250'000, 9.2e-3},
+          {"outer_solar_system", 0.000295912208286, 200'000, 100'000, 4.4e-9},
+          {"solar_system_de440", 0.00029591220828411956, 2922, 58'440, 1.3e-9}};
+}
+
+ReferenceOrbit reference_orbit(const std::string& name) {
+  for (const ReferenceOrbit& orbit : reference_orbits()) {
+    if (orbit.name == name) return orbit;
+  }
+  throw std::invalid_argument(name);
+}
+
+double largest_distance(const State& a, const State& b) {
+  double largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    largest = std::max(largest, norm(a.position[i] - b.position.at(i)));
+  }
+  return largest;
+}
+
+State random_cloud(std::size_t count, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const auto unit = [&] { return static_cast<double>(random() >> 11U) * 0x1p-53; };
+  const auto bell = [&] {
+    double sum = -1.5;
+    for (int i = 0; i < 3; ++i) sum += unit();
+    return sum;
+  };
+  State state;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double mass = (0.5 + unit()) / static_cast<double>(count);
+    const Vec3 position{bell(), bell(), bell()};
+    state.add(mass, position * 2.0, Vec3{bell(), bell(), bell()} * 0.5);
+  }
+  return state;
+}
+
+State after(const Settings& settings, const State& start, const Goal& goal) {
+  const auto simulation = make_simulation(settings, start);
+  simulation->advance(goal);
+  return simulation->state();
+}
+
+}  // namespace orrery::testing

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "sim/lessons/lesson.hpp"
 #include "sim/scenes/scene.hpp"
 #include "sim/simulation.hpp"
 

@@ -19,6 +19,6 @@ void main() {
   vec4 here = blurred(mean, 0.5);
   vec3 around = blurred(coarser, 0.5).rgb;
   float stars = max(around.r, max(around.g, around.b)) * pixels_per_texel;
-  float trust = 0.85 * stars / (stars + 2.0);
+  float trust = 0.88 * stars / (stars + 2.0 + 100.0 / pixels_per_texel);
   glow = vec4(mix(around, here.rgb, trust), textureLod(mean, place, 0.0).a);
 }

@@ -31,8 +31,8 @@ void main() {
 
   vec4 clip = to_clip * vec4((body.xyz - centre) * per_radius, 1.0);
   float size = float(look.y) / usual_size * clamp(1.0 / clip.w, 0.7, 1.6);
-  float sparkle = 0.55 * inversesqrt(0.004 + random(uint(gl_VertexID) + 1u));
-  float radius = max(1.0, usual_radius * size * (0.9 + 0.1 * sparkle));
+  float sparkle = 0.42 * pow(0.003 + random(uint(gl_VertexID) + 1u), -0.65);
+  float radius = max(1.0, usual_radius * size * (0.92 + 0.08 * min(sparkle, 7.0)));
 
   const float area_under_profile = 3.14159265 / 3.0;
   vec3 peak = colour.rgb * (size * size / (area_under_profile * radius * radius));

@@ -25,7 +25,7 @@ std::optional<Exposure> meter(std::span<const Patch> patches) {
     return levels[std::lower_bound(light_below.begin(), light_below.end(), light) -
                   light_below.begin()];
   };
-  const double knee = std::max(level_above(0.06), 1e-4 * peak);
+  const double knee = std::max(level_above(0.05), 1e-4 * peak);
   // An even sheet of stars has no core, and should not be taken for one.
   return Exposure{knee, std::max(peak, 12 * level_above(0.5))};
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 #include <glm/mat4x4.hpp>
+#include <numbers>
 
 namespace orrery {
 namespace {
@@ -31,7 +32,7 @@ glm::mat4 clip_matrix(const Lens& lens, Pixel corner, PictureSize size) {
 /// In pixels. Sprites cost fill rate, and a crowd looks best in fine grain anyway.
 double sprite_radius(std::size_t stars, const Lens& lens, const Style& style) {
   const double at_720 =
-      std::clamp(1.9 * std::pow(4096.0 / static_cast<double>(stars), 0.18), 0.6, 3.2);
+      std::clamp(1.7 * std::pow(4096.0 / static_cast<double>(stars), 0.17), 0.6, 3.0);
   return at_720 * lens.area().height / 720 * style.star_size * (style.high_contrast ? 1.2 : 1);
 }
 
@@ -75,13 +76,15 @@ void Starlight::load_colours(const Palette& palette) const {
 void Starlight::add(const Subject& subject, const Palette& palette, const Lens& lens, Pixel corner,
                     const Style& style) {
   if (palette.stars == 0) return;
-  load_colours(palette);
+  sprite_radius_ = sprite_radius(palette.stars, lens, style);
+ star_gain_ = std::min(1.5 * std::pow(4096 / static_cast<double>(palette.stars), 0.25), 3.0);
+ load_colours(palette);
   sprites_.use();
   const glm::mat4 to_clip = clip_matrix(lens, corner, light_->size());
   glUniformMatrix4fv(sprites_.uniform("to_clip"), 1, GL_FALSE, glm::value_ptr(to_clip));
   sprites_.set("centre", lens.axes().origin);
   sprites_.set("per_radius", 1 / lens.radius());
-  sprites_.set("usual_radius", sprite_radius(palette.stars, lens, style));
+  sprites_.set("usual_radius", sprite_radius_);
   sprites_.set("usual_size", Look::usual_size);
   sprites_.set("colour_by", static_cast<int>(palette.by));
   sprites_.set("speeds", palette.speeds.slowest, std::max(palette.speeds.fastest, 1e-30));
@@ -150,14 +153,17 @@ void Starlight::adapt(double share) {
 
 void Starlight::develop(const Style& style, bool rubble) const {
   const Exposure exposure = exposure_.value_or(Exposure{1, 10});
-  const double knee = exposure.knee * (style.high_contrast ? 0.45 : 1);
+  const double dimming = (rubble ? 12 : 1) / std::max(style.glow, 0.25);
+ const double knee = exposure.knee * dimming * (style.high_contrast ? 0.45 : 1);
   light_->texture().bind(0);
   levels_.front().glow.texture().bind(1);
   develop_.use();
   develop_.set("glow", 1);
-  develop_.set("glow_share", std::min(0.97, (rubble ? 0.35 : 0.8) * std::pow(style.glow, 0.25)));
+  develop_.set("smoothing", std::min(1.0, std::pow(style.glow, 0.1)));
   develop_.set("gain", std::exp2(style.exposure) / knee);
-  develop_.set("per_stop", 1 / std::log2(1 + exposure.white / knee));
+  develop_.set("sprite_area", std::numbers::pi / 3 * std::pow(std::max(sprite_radius_, 1.0), 2));
+  develop_.set("star_gain", star_gain_ * std::exp2(style.exposure / 2) * (style.high_contrast ? 1.6 : 1));
+  develop_.set("per_stop", 1 / std::log2(1 + exposure.white * (rubble ? 12 : 1) / knee));
   develop_.set("sky", Vec3{night_sky[0], night_sky[1], night_sky[2]});
   cover_viewport();
 }

@@ -49,7 +49,8 @@ class Starlight {
   gl::Texture colours_;
   std::optional<gl::Target> light_;
   std::vector<Level> levels_;  ///< From a quarter of the size down.
-  gl::Buffer patches_;
+  double sprite_radius_ = 1, star_gain_ = 1;  ///< Of a usual star, in the crowd last added.
+ gl::Buffer patches_;
   std::size_t patch_count_ = 0;
   std::optional<Exposure> exposure_;
 };

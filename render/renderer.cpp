@@ -60,7 +60,7 @@ struct Renderer::Parts {
   void draw_stars(const Pane& pane, const Style& style, const Viewport& viewport,
                   double adaptation);
   void draw_overlay(const Pane& pane, const Sheet& sheet, const Camera& camera, const Marks& marks,
-                    const std::vector<Area>& captions);
+                    std::vector<Area> taken);
 };
 
 void Renderer::Parts::choose_colours(const Style& style, double adaptation) {
@@ -115,7 +115,7 @@ void Renderer::Parts::draw_stars(const Pane& pane, const Style& style, const Vie
 }
 
 void Renderer::Parts::draw_overlay(const Pane& pane, const Sheet& sheet, const Camera& camera,
-                                   const Marks& marks, const std::vector<Area>& captions) {
+                                   const Marks& marks, std::vector<Area> taken) {
   std::vector<Sitting> sittings;
   for (const std::size_t run : pane.runs) {
     sittings.push_back({subjects[run], palettes[run], camera, pane.lens});
@@ -126,11 +126,11 @@ void Renderer::Parts::draw_overlay(const Pane& pane, const Sheet& sheet, const C
   }
   for (const Sitting& sitting : sittings) draw_trails(sheet, sitting);
   for (const Sitting& sitting : sittings) {
-    if (sheet.style.arrows) draw_arrows(sheet, sitting);
+    if (sheet.style.arrows) draw_arrows(sheet, sitting, taken);
     draw_discs(sheet, sitting);
   }
   if (marks.selected) draw_selection(sheet, sittings.front(), *marks.selected);
-  if (sheet.style.names) draw_names(sheet, sittings.front(), captions);
+  if (sheet.style.names) draw_names(sheet, sittings.front(), std::move(taken));
 }
 
 Renderer::Renderer() : parts_(std::make_unique<Parts>()) {}

@@ -45,7 +45,7 @@ Planet planet_of(const State& state, std::size_t index, double heaviest) {
   return {.index = index,
           .name = state.name.empty() ? "" : state.name[index],
           .radius = state.radius.empty() ? 0 : state.radius[index],
-          .size = 3.2 + 7.3 * std::pow(share, 1.0 / 7),
+          .size = 3.8 + 7.2 * std::pow(share, 1.0 / 7),
           .shines = share > 0.05};
 }
 

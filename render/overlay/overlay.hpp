@@ -53,7 +53,8 @@ class SpacePen {
 double disc_radius(const Sheet& sheet, const Lens& lens, const Planet& planet, const Vec3& at);
 
 void draw_trails(const Sheet& sheet, const Sitting& sitting);
-void draw_arrows(const Sheet& sheet, const Sitting& sitting);
+/// Adds what they cover to `taken`.
+void draw_arrows(const Sheet& sheet, const Sitting& sitting, std::vector<Area>& taken);
 void draw_discs(const Sheet& sheet, const Sitting& sitting);
 /// A name that finds no free place beside its planet, clear of `taken`, is left out.
 void draw_names(const Sheet& sheet, const Sitting& sitting, std::vector<Area> taken);

@@ -74,8 +74,9 @@ void draw_discs(const Sheet& sheet, const Sitting& sitting) {
   std::vector<Disc> discs = visible_discs(sheet, sitting);
   for (const Disc& disc : discs) {
     const bool shines = disc.planet->shines;
-    sheet.canvas.halo(disc.at, disc.radius * (shines ? 9 : 5),
-                      {disc.colour, (shines ? 1.3 : 0.5) * sheet.style.glow, true});
+    const double reach = disc.planet->size * sheet.scale() * (shines ? 9 : 4);
+    sheet.canvas.halo(disc.at, 2 * disc.radius + reach,
+                      {disc.colour, (shines ? 1.4 : 0.5) * sheet.style.glow, true});
   }
   std::stable_sort(discs.begin(), discs.end(), [&](const Disc& a, const Disc& b) {
     return sitting.lens.depth(a.position) > sitting.lens.depth(b.position);

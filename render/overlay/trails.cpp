@@ -70,11 +70,11 @@ void draw_trail(const Sheet& sheet, const Sitting& sitting, std::size_t index) {
     for (int piece = goes_on ? 1 : 0; piece <= pieces; ++piece) {
       const Waypoint point = interpolate(from, to, begin + (to.time - begin) * piece / pieces);
       const double fresh = std::max(0.0, (point.time - start) / span);
-      const double opacity = sheet.style.high_contrast ? fresh : 0.85 * fresh * std::sqrt(fresh);
+      const double opacity = sheet.style.high_contrast ? fresh * (2 - fresh) : 0.9 * fresh;
       pen.draw_to(
           hindsight.place(point),
           {sitting.palette.colour(look, norm(point.velocity)), opacity, sitting.palette.additive},
-          (1 + fresh) * sheet.line_scale());
+          (1 + 1.3 * fresh) * sheet.line_scale());
     }
   }
   pen.lift();
@@ -100,7 +100,7 @@ void draw_trails(const Sheet& sheet, const Sitting& sitting) {
   }
 }
 
-void draw_arrows(const Sheet& sheet, const Sitting& sitting) {
+void draw_arrows(const Sheet& sheet, const Sitting& sitting, std::vector<Area>& taken) {
   const Cast& cast = sitting.subject.cast();
   double fastest = 0;
   for (const Planet& planet : cast.planets) {
@@ -124,6 +124,8 @@ void draw_arrows(const Sheet& sheet, const Sitting& sitting) {
     const double width = 1.6 * sheet.line_scale();
     sheet.canvas.line(out(rim), tip, width, sheet.text_ink());
     sheet.canvas.arrowhead(*at, tip, width, sheet.text_ink());
+    taken.push_back({std::min(out(rim).x, tip.x), std::min(out(rim).y, tip.y),
+                     std::abs(tip.x - out(rim).x), std::abs(tip.y - out(rim).y)});
   }
 }
 

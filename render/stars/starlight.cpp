@@ -77,8 +77,8 @@ void Starlight::add(const Subject& subject, const Palette& palette, const Lens& 
                     const Style& style) {
   if (palette.stars == 0) return;
   sprite_radius_ = sprite_radius(palette.stars, lens, style);
- star_gain_ = std::min(1.5 * std::pow(4096 / static_cast<double>(palette.stars), 0.25), 3.0);
- load_colours(palette);
+  star_gain_ = std::min(1.5 * std::pow(4096 / static_cast<double>(palette.stars), 0.25), 3.0);
+  load_colours(palette);
   sprites_.use();
   const glm::mat4 to_clip = clip_matrix(lens, corner, light_->size());
   glUniformMatrix4fv(sprites_.uniform("to_clip"), 1, GL_FALSE, glm::value_ptr(to_clip));
@@ -152,18 +152,23 @@ void Starlight::adapt(double share) {
 }
 
 void Starlight::develop(const Style& style, bool rubble) const {
-  const Exposure exposure = exposure_.value_or(Exposure{1, 10});
-  const double dimming = (rubble ? 12 : 1) / std::max(style.glow, 0.25);
- const double knee = exposure.knee * dimming * (style.high_contrast ? 0.45 : 1);
+  const double sprite_area = std::numbers::pi / 3 * std::pow(std::max(sprite_radius_, 1.0), 2);
+  Exposure exposure = exposure_.value_or(Exposure{1, 10});
+  if (rubble) {  // it glows only where its sprites run together
+    exposure.knee = std::max(2 * exposure.knee, 0.7 / sprite_area);
+    exposure.white = std::max(2 * exposure.white, 10 * exposure.knee);
+  }
+  const double knee = exposure.knee / std::max(style.glow, 0.25) * (style.high_contrast ? 0.45 : 1);
   light_->texture().bind(0);
   levels_.front().glow.texture().bind(1);
   develop_.use();
   develop_.set("glow", 1);
   develop_.set("smoothing", std::min(1.0, std::pow(style.glow, 0.1)));
   develop_.set("gain", std::exp2(style.exposure) / knee);
-  develop_.set("sprite_area", std::numbers::pi / 3 * std::pow(std::max(sprite_radius_, 1.0), 2));
-  develop_.set("star_gain", star_gain_ * std::exp2(style.exposure / 2) * (style.high_contrast ? 1.6 : 1));
-  develop_.set("per_stop", 1 / std::log2(1 + exposure.white * (rubble ? 12 : 1) / knee));
+  develop_.set("sprite_area", sprite_area);
+  develop_.set("star_gain",
+               star_gain_ * std::exp2(style.exposure / 2) * (style.high_contrast ? 1.6 : 1));
+  develop_.set("per_stop", 1 / std::log2(1 + exposure.white / knee));
   develop_.set("sky", Vec3{night_sky[0], night_sky[1], night_sky[2]});
   cover_viewport();
 }

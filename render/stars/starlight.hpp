@@ -48,9 +48,9 @@ class Starlight {
   gl::VertexArray no_vertices_;
   gl::Texture colours_;
   std::optional<gl::Target> light_;
-  std::vector<Level> levels_;  ///< From a quarter of the size down.
+  std::vector<Level> levels_;                 ///< From a quarter of the size down.
   double sprite_radius_ = 1, star_gain_ = 1;  ///< Of a usual star, in the crowd last added.
- gl::Buffer patches_;
+  gl::Buffer patches_;
   std::size_t patch_count_ = 0;
   std::optional<Exposure> exposure_;
 };

@@ -19,7 +19,7 @@ float largest(vec3 colour) { return max(max(colour.r, colour.g), max(colour.b, 1
 vec3 toned(vec3 light) {
   float level = largest(light);
   float tone = log2(1.0 + gain * level) * per_stop;
-  tone = 1.0 - exp2(-tone * (1.7 + 3.6 * tone * tone));  // white is neared, never clipped
+  tone = 1.0 - exp2(-tone * (1.8 + 3.4 * tone * tone));  // white is neared, never clipped
   vec3 hue = light / level;
   hue = mix(hue, sqrt(hue), min(0.35 + tone, 1.0));  // faint light keeps more of its colour
   float bleach = tone * tone;
@@ -37,7 +37,7 @@ void main() {
   float level = largest(sparkling);
   float excess = star_gain * max(level * sprite_area - 0.8 * overlap, 0.0) / (1.0 + 0.7 * overlap);
   vec3 star = 1.0 - exp2(-excess * sqrt(sparkling / level));
-  colour += 0.97 * star * (1.0 - colour);
+  colour += star * max(0.96 - colour, 0.0);
 
   float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
   pixel = vec4(sky + colour * (1.0 - sky) + dither * min(largest(colour), 1.0 / 255.0), 1.0);

@@ -60,7 +60,7 @@ void draw_cells(const Sheet& sheet, const Lens& lens, std::span<const TreeCell> 
     const double pixels = cell.side * lens.pixels_per_length() / sheet.scale();
     if (pixels < 3) continue;
     const double opacity =
-        std::min(0.05 + pixels / 900, 0.16) * (sheet.style.high_contrast ? 2 : 1);
+        std::min(0.06 + pixels / 300, 0.22) * (sheet.style.high_contrast ? 2 : 1);
     const Ink ink{{0.3F, 0.9F, 0.7F}, opacity};
     for (int edge = 0; edge < 12; ++edge) {
       const int axis = edge / 4;

@@ -28,8 +28,8 @@ std::optional<Exposure> meter(std::span<const Patch> patches) {
   // But most of the picture stays dark, or a cluster's outskirts would fog it.
   const double background = levels[levels.size() * 3 / 4];
   const double knee = std::max({level_above(0.05), 1.5 * background, 1e-4 * peak});
-  // An even sheet of stars has no core, and should not be taken for one.
-  return Exposure{knee, std::max({peak, 12 * level_above(0.5), 12 * knee})};
+  // Patches blur the peak. An even sheet of stars has no core, and should not be taken for one.
+  return Exposure{knee, std::max({1.4 * peak, 12 * level_above(0.5), 12 * knee})};
 }
 
 Exposure blend(const Exposure& from, const Exposure& to, double share) {

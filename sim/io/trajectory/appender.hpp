@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+
+#include "sim/io/hdf5/ordered_file.hpp"
+#include "sim/io/output_file.hpp"
+#include "sim/io/trajectory/format.hpp"
+#include "sim/io/trajectory_writer.hpp"
+
+namespace orrery::trajectory {
+
+struct Snapshot {
+  State state;
+  Diagnostics diagnostics;
+  std::vector<SettingChange> changes;  ///< Since the frame before.
+};
+
+/// Adds frames to a trajectory on the calling thread.
+class Appender {
+ public:
+  /// The file gets its name together with its first frames.
+  Appender(const std::filesystem::path& path, const Scene& scene, const TrajectoryOptions& options);
+  explicit Appender(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::size_t frames() const { return frames_; }
+  std::size_t bodies_in_run() const { return bodies_in_run_; }
+  std::uint64_t bytes() const { return file_.bytes(); }
+
+  /// All of the frames reach the file, or none and it throws RunError.
+  void append(std::span<const Snapshot> batch);
+  void close();
+
+ private:
+  template <class Real>
+  void write_vectors(hid_t dataset, std::span<const Snapshot> batch,
+                     std::vector<Vec3> State::*field) const;
+  void write_totals(std::span<const Snapshot> batch) const;
+  void write_events(const Snapshot& snapshot, std::int64_t frame);
+  void write_memory(const std::vector<double>& memory, std::size_t frame);
+  std::int64_t recorded_index(std::int64_t body) const;
+
+  std::filesystem::path path_;
+  std::optional<OutputFile> unnamed_;
+  hdf5::OrderedFile file_;
+  Datasets datasets_;
+  std::vector<std::size_t> chosen_;  // empty for all
+  std::size_t bodies_in_run_ = 0;
+  std::size_t frames_ = 0;
+  std::size_t free_slot_ = 0;
+  bool single_ = false;
+};
+
+}  // namespace orrery::trajectory

@@ -1,0 +1,240 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "sim/io/trajectory/format.hpp"
+#include "sim/text.hpp"
+
+namespace orrery::trajectory {
+namespace {
+
+using hdf5::Handle;
+
+constexpr std::array view_numbers{
+    std::pair{"radius", &View::radius},       std::pair{"azimuth", &View::azimuth},
+    std::pair{"elevation", &View::elevation}, std::pair{"speed", &View::speed},
+    std::pair{"duration", &View::duration},   std::pair{"trail", &View::trail}};
+
+/// Throws unless the attribute is there and in range.
+std::int64_t whole_number(hid_t object, const char* name, Range range) {
+  const double value = hdf5::number(object, name).value_or(NAN);
+  if (!(value >= range.lowest && value <= range.highest)) {
+    throw hdf5::Error(fmt::format("its {} is missing or out of range", name));
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+void write_h5md_header(hid_t file) {
+  const Handle h5md = hdf5::create_group(file, "h5md");
+  hdf5::set_numbers<std::int32_t>(h5md, "version", {1, 1});
+  const char* user = std::getenv("USER");
+  hdf5::set_text(hdf5::create_group(h5md, "author"), "name", user != nullptr ? user : "unknown");
+  const Handle creator = hdf5::create_group(h5md, "creator");
+  hdf5::set_text(creator, "name", "Orrery");
+  hdf5::set_text(creator, "version", ORRERY_VERSION);
+  const Handle box = hdf5::create_group(file, "particles/trajectory/box");
+  hdf5::set_number<std::int32_t>(box, "dimension", 3);
+  hdf5::set_values(box, "boundary", hdf5::text_type(4), {3}, "nonenonenone");
+}
+
+void write_settings(hid_t parameters, const Settings& settings) {
+  for (const SettingRow& row : setting_rows()) {
+    const std::string key(row.key);
+    const std::string value = row.get(settings);
+    if (row.type == SettingRow::Type::number) {
+      hdf5::set_number(parameters, key, parse_number(key, value));
+    } else if (row.type == SettingRow::Type::integer) {
+      hdf5::set_number(parameters, key, parse_integer(key, value));
+    } else {
+      hdf5::set_text(parameters, key, value);
+    }
+  }
+  const UnitSystem& units = unit_system(settings.units);
+  hdf5::set_text(parameters, "length_unit", units.length);
+  hdf5::set_text(parameters, "mass_unit", units.mass);
+  hdf5::set_text(parameters, "velocity_unit", units.velocity);
+  hdf5::set_text(parameters, "time_unit", units.time);
+}
+
+Settings read_settings(hid_t parameters) {
+  Settings settings;
+  for (const SettingRow& row : setting_rows()) {
+    const std::string key(row.key);
+    std::optional<std::string> value;
+    if (row.type == SettingRow::Type::choice || row.type == SettingRow::Type::text) {
+      value = hdf5::text(parameters, key);
+    } else if (const auto number = hdf5::number(parameters, key)) {
+      value = fmt::format("{}", *number);
+    }
+    try {
+      if (value && *value != row.get(settings)) row.set(settings, *value);
+    } catch (const InputError& error) {
+      throw hdf5::Error(fmt::format("it holds a bad setting: {}", error.what()));
+    }
+  }
+  return settings;
+}
+
+void write_bodies(hid_t file, const State& state) {
+  const Handle bodies = hdf5::open(file, "particles/trajectory");
+  hdf5::write_list(bodies, "mass", state.mass);
+  hdf5::write_list(bodies, "id", state.id);
+  if (!state.name.empty()) hdf5::write_texts(bodies, "name", state.name);
+  if (!state.radius.empty()) hdf5::write_list(bodies, "radius", state.radius);
+  if (!state.component.empty()) hdf5::write_list(bodies, "species", state.component);
+  if (state.components.empty()) return;
+  std::vector<std::string> names;
+  std::vector<std::array<float, 3>> colours;
+  for (const Component& component : state.components) {
+    names.push_back(component.name);
+    colours.push_back(component.colour);
+  }
+  hdf5::write_texts(file, "parameters/species/name", names);
+  hdf5::write_dataset(file, "parameters/species/colour", H5T_NATIVE_FLOAT, {colours.size(), 3},
+                      colours.data());
+}
+
+std::vector<Component> read_components(hid_t file) {
+  if (!hdf5::exists(file, "parameters/species")) return {};
+  const Handle group = hdf5::open(file, "parameters/species");
+  const hsize_t count = hdf5::shape_of(hdf5::open(group, "name"))[0];
+  const Handle colours = hdf5::open_dataset(group, "colour", {count, 3});
+  std::vector<Component> components;
+  for (const std::string& name : hdf5::read_texts(group, "name", count)) {
+    Component component{name};
+    hdf5::read_rows(colours, H5T_NATIVE_FLOAT, components.size(), 1, component.colour.data());
+    components.push_back(component);
+  }
+  return components;
+}
+
+State read_bodies(hid_t file, hsize_t count) {
+  const Handle bodies = hdf5::open(file, "particles/trajectory");
+  hdf5::require_stored(hdf5::open(bodies, "mass"));
+  require_host_memory(static_cast<std::int64_t>(count));
+  State state{.id = hdf5::read_list<std::int64_t>(bodies, "id", count),
+              .mass = hdf5::read_list<double>(bodies, "mass", count),
+              .components = read_components(file)};
+  if (hdf5::exists(bodies, "name")) state.name = hdf5::read_texts(bodies, "name", count);
+  if (hdf5::exists(bodies, "radius")) state.radius = hdf5::read_list<double>(bodies, "radius", count);
+  if (hdf5::exists(bodies, "species")) {
+    state.component = hdf5::read_list<std::uint8_t>(bodies, "species", count);
+  }
+  for (const std::uint8_t component : state.component) {
+    if (component >= state.components.size()) throw hdf5::Error("a body has an unknown species");
+  }
+  return state;
+}
+
+void write_view(hid_t group, const View& view, bool all_bodies) {
+  for (const auto& [name, field] : view_numbers) hdf5::set_number(group, name, view.*field);
+  hdf5::set_numbers<double>(group, "centre", {view.centre.x, view.centre.y, view.centre.z});
+  hdf5::set_number<std::uint8_t>(group, "arrows", view.arrows);
+  hdf5::set_number(group, "colour_by", static_cast<std::uint8_t>(view.colour_by));
+  std::string hidden;
+  for (const std::string& name : view.hidden) hidden += name + "\n";
+  hdf5::set_text(group, "hidden", hidden);
+  if (const auto range = view.histogram) {
+    hdf5::set_numbers<double>(group, "histogram", {range->front(), range->back()});
+  }
+  if (!all_bodies) return;  // the indices would name other bodies
+  if (view.follow) hdf5::set_number<std::uint64_t>(group, "follow", *view.follow);
+  if (const auto pair = view.corotate) {
+    hdf5::set_numbers<std::uint64_t>(group, "corotate", {pair->front(), pair->back()});
+  }
+}
+
+/// A hint that makes no sense is dropped: it must not keep a run's data from being read.
+View read_view(hid_t group, std::size_t bodies) {
+  const auto values = [&](const char* name, std::size_t count, Range range = {}) {
+    std::vector<double> found = hdf5::numbers(group, name);
+    std::erase_if(found, [&](double x) { return !(x >= range.lowest && x <= range.highest); });
+    return found.size() == count ? found : std::vector<double>{};
+  };
+  const Range index{0, static_cast<double>(bodies - 1)};
+  View view;
+  for (const auto& [name, field] : view_numbers) {
+    for (const double value : values(name, 1)) view.*field = value;
+  }
+  if (const auto at = values("centre", 3); !at.empty()) view.centre = {at[0], at[1], at[2]};
+  view.arrows = hdf5::number(group, "arrows") == 1;
+  for (const double by : values("colour_by", 1, {0, static_cast<double>(ColourBy::mass)})) {
+    view.colour_by = static_cast<ColourBy>(by);
+  }
+  std::istringstream hidden(hdf5::text(group, "hidden").value_or(""));
+  for (std::string name; std::getline(hidden, name);) view.hidden.push_back(name);
+  if (const auto range = values("histogram", 2); !range.empty()) {
+    view.histogram = {range[0], range[1]};
+  }
+  for (const double body : values("follow", 1, index)) view.follow = static_cast<std::size_t>(body);
+  if (const auto pair = values("corotate", 2, index); !pair.empty()) {
+    view.corotate = {static_cast<std::size_t>(pair[0]), static_cast<std::size_t>(pair[1])};
+  }
+  return view;
+}
+
+std::vector<SettingChange> read_changes(hid_t dataset) {
+  std::vector<ChangeRow> rows(hdf5::shape_of(dataset)[0]);
+  hdf5::read_rows(dataset, change_type(), 0, rows.size(), rows.data());
+  const auto text = [](const auto& padded) {
+    return std::string(padded.data(), strnlen(padded.data(), padded.size()));
+  };
+  std::vector<SettingChange> changes;
+  changes.reserve(rows.size());
+  for (const ChangeRow& row : rows) {
+    changes.push_back({row.frame, row.step, row.time, text(row.key), text(row.value)});
+  }
+  return changes;
+}
+
+std::size_t count_frames(const Datasets& datasets) {
+  hsize_t frames = std::min({hdf5::shape_of(datasets.step)[0], hdf5::shape_of(datasets.position)[0],
+                             hdf5::shape_of(datasets.velocity)[0]});
+  for (const Handle& totals : datasets.totals) frames = std::min(frames, hdf5::shape_of(totals)[0]);
+  return frames;
+}
+
+}  // namespace
+
+void write_description(hid_t file, const Scene& scene, const State& recorded, std::int64_t every) {
+  write_h5md_header(file);
+  write_bodies(file, recorded);
+  const Handle parameters = hdf5::open(file, "parameters");
+  hdf5::set_number(parameters, "format_version", format_version);
+  write_settings(parameters, scene.settings);
+  hdf5::set_text(parameters, "scene", scene.name);
+  hdf5::set_text(parameters, "description", scene.description);
+  hdf5::set_number(parameters, "every", every);
+  hdf5::set_number(parameters, "bodies_in_run", static_cast<std::int64_t>(scene.state.size()));
+  if (scene.epoch) hdf5::set_number(parameters, "epoch", *scene.epoch);
+  write_view(hdf5::create_group(parameters, "view"), scene.view,
+             recorded.size() == scene.state.size());
+}
+
+Scene read_description(hid_t file, const Datasets& datasets, TrajectorySummary& summary) {
+  const Handle parameters = hdf5::open(file, "parameters");
+  const bool single = H5Tget_size(Handle(H5Dget_type(datasets.position))) == sizeof(float);
+  summary = {.format_version = whole_number(parameters, "format_version", {1, format_version}),
+             .frames = count_frames(datasets),
+             .bodies = hdf5::shape_of(datasets.position)[1],
+             .bodies_in_run = static_cast<std::size_t>(
+                 whole_number(parameters, "bodies_in_run", {1, max_bodies})),
+             .every = whole_number(parameters, "every", {1, 0x1p53}),
+             .stored_as = single ? Precision::float32 : Precision::float64,
+             .changes = read_changes(datasets.changes)};
+  if (summary.frames == 0 || summary.bodies == 0) throw hdf5::Error("it holds no whole frame");
+  Scene scene;
+  scene.name = hdf5::text(parameters, "scene").value_or("");
+  scene.description = hdf5::text(parameters, "description").value_or("");
+  scene.settings = read_settings(parameters);
+  scene.state = read_bodies(file, summary.bodies);
+  scene.view = read_view(hdf5::open(parameters, "view"), summary.bodies);
+  scene.epoch = hdf5::number(parameters, "epoch");
+  return scene;
+}
+
+}  // namespace orrery::trajectory

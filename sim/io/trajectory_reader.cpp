@@ -1,0 +1,212 @@
+#include "sim/io/trajectory_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/io/hdf5/ordered_file.hpp"
+#include "sim/io/trajectory/format.hpp"
+
+namespace orrery {
+namespace {
+
+using namespace trajectory;
+
+void require_known_format(hid_t file) {
+  const std::optional<double> version =
+      hdf5::exists(file, "h5md") && hdf5::exists(file, "parameters")
+          ? hdf5::number(hdf5::open(file, "parameters"), "format_version")
+          : std::nullopt;
+  if (!version) throw hdf5::Error("this is not a trajectory that Orrery wrote");
+  if (*version > format_version) {
+    throw hdf5::Error(fmt::format("its format version {} needs a newer Orrery; this one reads {}",
+                                  *version, format_version));
+  }
+}
+
+std::vector<MergerRow> read_mergers(hid_t dataset, std::size_t bodies) {
+  std::vector<MergerRow> rows(hdf5::shape_of(dataset)[0]);
+  hdf5::read_rows(dataset, merger_type(), 0, rows.size(), rows.data());
+  for (const MergerRow& row : rows) {
+    if (std::max(row.survivor, row.absorbed) >= static_cast<std::int64_t>(bodies)) {
+      throw hdf5::Error("a merger names a body that is not there");
+    }
+  }
+  return rows;
+}
+
+void apply(const MergerRow& row, State& state) {
+  const auto set = [&](std::int64_t body, double mass, double radius) {
+    if (body < 0) return;
+    state.mass[body] = mass;
+    if (!state.radius.empty()) state.radius[body] = radius;
+  };
+  set(row.survivor, row.mass, row.radius);
+  set(row.absorbed, 0, 0);
+  if (row.survivor >= 0 && row.absorbed >= 0) {
+    state.mergers.push_back({row.step, row.time, row.survivor, row.absorbed, row.lost_energy});
+  }
+}
+
+}  // namespace
+
+struct TrajectoryReader::Contents {
+  std::filesystem::path path;
+  hdf5::OrderedFile file{path, hdf5::OrderedFile::Mode::read};
+  Datasets datasets;
+  TrajectorySummary summary;
+  Scene start;
+  std::vector<MergerRow> mergers;
+
+  explicit Contents(std::filesystem::path opened) : path(std::move(opened)) {
+    require_known_format(file);
+    datasets = open_datasets(file);
+    start = read_description(file, datasets, summary);
+    mergers = read_mergers(datasets.mergers, summary.bodies);
+  }
+
+  void read(hid_t dataset, hid_t type, std::size_t k, void* row) const {
+    hdf5::reading(path, [&] {
+      if (k >= summary.frames) {
+        throw hdf5::Error(fmt::format("there is no frame {}; its frames are 0 to {}", k,
+                                      summary.frames - 1));
+      }
+      hdf5::read_rows(dataset, type, k, 1, row);
+    });
+  }
+
+  Totals totals(std::size_t k) const {
+    const hdf5::Lock lock;
+    Totals row;
+    for (std::size_t i = 0; i < series.size(); ++i) {
+      read(datasets.totals[i], H5T_NATIVE_DOUBLE, k,
+           reinterpret_cast<char*>(&row) + series[i].offset);
+    }
+    return row;
+  }
+
+  std::vector<double> whole_series(std::size_t which) const {
+    std::vector<double> values(summary.frames);
+    hdf5::reading(path, [&] {
+      hdf5::read_rows(datasets.totals[which], H5T_NATIVE_DOUBLE, 0, values.size(), values.data());
+    });
+    return values;
+  }
+
+  std::vector<Vec3> vectors(hid_t dataset, std::size_t k) const {
+    // HDF5 leaves the buffer alone where a chunk is missing.
+    std::vector<Vec3> values(summary.bodies, {NAN, NAN, NAN});
+    read(dataset, H5T_NATIVE_DOUBLE, k, values.data());
+    if (!std::all_of(values.begin(), values.end(), is_finite<double>)) {
+      throw hdf5::Error(fmt::format("frame {} is damaged", k));
+    }
+    return values;
+  }
+
+  std::vector<double> integrator_memory(std::size_t k) const {
+    const std::optional<std::size_t> slot = memory_slot(datasets, k);
+    if (!slot) return {};
+    const hid_t dataset = datasets.memory[*slot];
+    double length = 0;
+    hdf5::read_rows(dataset, H5T_NATIVE_DOUBLE, 1, 1, &length);
+    if (!(length >= 0 && length <= static_cast<double>(hdf5::shape_of(dataset)[0] - 2))) {
+      throw hdf5::Error("the integrator's memory is damaged");
+    }
+    std::vector<double> memory(static_cast<std::size_t>(length));
+    hdf5::read_rows(dataset, H5T_NATIVE_DOUBLE, 2, memory.size(), memory.data());
+    return memory;
+  }
+};
+
+TrajectoryReader::TrajectoryReader(const std::filesystem::path& path) {
+  if (std::filesystem::exists(path) && !hdf5::has_signature(path)) {
+    throw InputError(path.string() + " is not a trajectory: it is no HDF5 file");
+  }
+  contents_ = hdf5::reading(path, [&] { return std::make_unique<Contents>(path); });
+}
+
+TrajectoryReader::~TrajectoryReader() = default;
+
+const TrajectorySummary& TrajectoryReader::summary() const { return contents_->summary; }
+
+double TrajectoryReader::time(std::size_t k) const {
+  const hdf5::Lock lock;
+  double value = 0;
+  contents_->read(contents_->datasets.totals[time_series], H5T_NATIVE_DOUBLE, k, &value);
+  return value;
+}
+
+std::int64_t TrajectoryReader::step(std::size_t k) const {
+  const hdf5::Lock lock;
+  std::int64_t value = 0;
+  contents_->read(contents_->datasets.step, H5T_NATIVE_INT64, k, &value);
+  return value;
+}
+
+std::vector<double> TrajectoryReader::times() const { return contents_->whole_series(time_series); }
+
+std::vector<double> TrajectoryReader::total_energies() const {
+  return contents_->whole_series(energy_series);
+}
+
+Diagnostics TrajectoryReader::diagnostics(std::size_t k) const {
+  return diagnostics_of(contents_->totals(k));
+}
+
+Settings TrajectoryReader::settings(std::size_t k) const {
+  Settings in_force = contents_->start.settings;
+  for (const SettingChange& change : summary().changes) {
+    if (change.frame > static_cast<std::int64_t>(k)) break;
+    setting_row(change.key).set(in_force, change.value);
+  }
+  return in_force;
+}
+
+State TrajectoryReader::frame(std::size_t k) const {
+  const Contents& contents = *contents_;
+  return hdf5::reading(contents.path, [&] {
+    const Totals totals = contents.totals(k);
+    if (!std::isfinite(totals.time + totals.time_residual)) {
+      throw hdf5::Error(fmt::format("the time of frame {} is damaged", k));
+    }
+    State state = contents.start.state;
+    state.time = totals.time;
+    state.time_residual = totals.time_residual;
+    state.step = step(k);
+    state.position = contents.vectors(contents.datasets.position, k);
+    state.velocity = contents.vectors(contents.datasets.velocity, k);
+    for (const MergerRow& row : contents.mergers) {
+      if (row.frame <= static_cast<std::int64_t>(k)) apply(row, state);
+    }
+    if (k + 1 == frames()) state.integrator_memory = contents.integrator_memory(k);
+    return state;
+  });
+}
+
+Scene TrajectoryReader::scene(std::size_t k) const {
+  Scene at_frame = contents_->start;
+  at_frame.state = frame(k);
+  at_frame.settings = settings(k);
+  at_frame.settings.device = Settings{}.device;
+  at_frame.settings.kernel = Settings{}.kernel;
+  at_frame.settings.threads = Settings{}.threads;
+  if (summary().bodies < summary().bodies_in_run) {
+    at_frame.notes.push_back(fmt::format("{} recorded only {} of its run's {} bodies.",
+                                         contents_->path.string(), summary().bodies,
+                                         summary().bodies_in_run));
+  }
+  return at_frame;
+}
+
+bool is_trajectory(const std::filesystem::path& path) {
+  if (!hdf5::has_signature(path)) return false;
+  const hdf5::Lock lock;
+  try {
+    return hdf5::exists(hdf5::open_file(path), "h5md");
+  } catch (const hdf5::Error&) {
+    return false;
+  }
+}
+
+}  // namespace orrery

@@ -1,0 +1,174 @@
+#include "sim/io/trajectory_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "sim/io/trajectory/appender.hpp"
+#include "sim/io/xdmf.hpp"
+
+namespace orrery {
+namespace {
+
+using trajectory::Appender;
+using trajectory::Snapshot;
+
+// A commit costs far more than a frame of a few bodies, so small frames wait briefly for company.
+constexpr std::size_t batch_bytes = 256U << 10U;
+constexpr std::chrono::milliseconds batch_wait{20};
+constexpr std::size_t queue_bytes = 16U << 20U;
+
+std::size_t bytes_of(const State& state) {
+  return sizeof(Snapshot) + 80 * state.size() + sizeof(std::string) * state.name.size() +
+         sizeof(double) * state.integrator_memory.size() + sizeof(Merger) * state.mergers.size();
+}
+
+}  // namespace
+
+class TrajectoryWriter::Worker {
+ public:
+  Worker(std::unique_ptr<Appender> appender, Settings settings)
+      : appender_(std::move(appender)),
+        settings_(std::move(settings)),
+        frames_(static_cast<std::int64_t>(appender_->frames())),
+        bytes_(appender_->bytes()),
+        thread_([this] { work(); }) {}
+
+  void append(State state, const Diagnostics& diagnostics) {
+    if (!appender_) throw RunError("the trajectory is closed");
+    if (state.size() != appender_->bodies_in_run()) {
+      throw RunError(fmt::format("{} records {} bodies, but there are now {}",
+                                 appender_->path().string(), appender_->bodies_in_run(),
+                                 state.size()));
+    }
+    std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [&] { return queued_bytes_ < queue_bytes || failure_; });
+    if (failure_) std::rethrow_exception(failure_);
+    queued_bytes_ += bytes_of(state);
+    queue_.push_back({std::move(state), diagnostics, std::exchange(changes_, {})});
+    ++frames_;
+    if (queue_.size() == 1 || queued_bytes_ >= batch_bytes) has_work_.notify_one();
+  }
+
+  void change_settings(const Settings& settings, std::int64_t step, double time) {
+    for (const SettingRow& row : setting_rows()) {
+      // These two say how the bodies were made, which no run can change.
+      if (row.key == "columns" || row.key == "bodies") continue;
+      if (row.get(settings) == row.get(settings_)) continue;
+      changes_.push_back({frames_, step, time, std::string(row.key), row.get(settings)});
+    }
+    settings_ = settings;
+  }
+
+  void close() {
+    if (!appender_) return;
+    {
+      const std::lock_guard lock(mutex_);
+      closing_ = true;
+    }
+    has_work_.notify_one();
+    thread_.join();
+    const std::unique_ptr<Appender> appender = std::move(appender_);
+    if (failure_) std::rethrow_exception(failure_);
+    if (appender->frames() == 0) return;
+    appender->close();
+    write_sidecar(appender->path());
+  }
+
+  std::int64_t frames() const { return frames_; }
+  std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  /// Empty once there is no more to come.
+  std::vector<Snapshot> next_batch() {
+    std::unique_lock lock(mutex_);
+    has_work_.wait(lock, [&] { return !queue_.empty() || closing_; });
+    const bool first = appender_->frames() == 0;  // the file has no name until it is written
+    if (!first) {
+      has_work_.wait_for(lock, batch_wait, [&] { return queued_bytes_ >= batch_bytes || closing_; });
+    }
+    std::vector<Snapshot> batch;
+    std::size_t taken = 0;
+    while (!queue_.empty() && taken < (first ? 1 : batch_bytes)) {
+      taken += bytes_of(queue_.front().state);
+      batch.push_back(std::move(queue_.front()));
+      queue_.pop_front();
+    }
+    queued_bytes_ -= taken;
+    has_room_.notify_one();
+    return batch;
+  }
+
+  void work() {
+    try {
+      for (auto batch = next_batch(); !batch.empty(); batch = next_batch()) {
+        appender_->append(batch);
+        bytes_ = appender_->bytes();
+      }
+    } catch (const std::exception& error) {
+      const std::size_t kept = appender_->frames();
+      const std::lock_guard lock(mutex_);
+      failure_ = std::make_exception_ptr(RunError(
+          kept == 0 ? error.what()
+                    : fmt::format("{}; it keeps {} whole frame{}, and --resume goes on from there",
+                                  error.what(), kept, kept == 1 ? "" : "s")));
+      has_room_.notify_one();
+    }
+  }
+
+  std::unique_ptr<Appender> appender_;
+  Settings settings_;
+  std::vector<SettingChange> changes_;
+  std::atomic<std::int64_t> frames_;
+  std::atomic<std::uint64_t> bytes_;
+
+  std::mutex mutex_;  // guards the four members after the conditions
+  std::condition_variable has_work_, has_room_;
+  std::deque<Snapshot> queue_;
+  std::size_t queued_bytes_ = 0;
+  bool closing_ = false;
+  std::exception_ptr failure_;
+
+  std::thread thread_;
+};
+
+TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& path, const Scene& scene,
+                                   const TrajectoryOptions& options) {
+  auto appender = std::make_unique<Appender>(path, scene, options);
+  check_sidecar(path, options.force);
+  worker_ = std::make_unique<Worker>(std::move(appender), scene.settings);
+}
+
+TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& path) {
+  const TrajectoryReader reader(path);
+  check_sidecar(path, false);
+  worker_ = std::make_unique<Worker>(
+      hdf5::reading(path, [&] { return std::make_unique<Appender>(path); }),
+      reader.settings(reader.frames() - 1));
+}
+
+TrajectoryWriter::~TrajectoryWriter() {
+  try {
+    close();
+  } catch (const std::exception&) {
+    // The file holds every frame that could be written.
+  }
+}
+
+void TrajectoryWriter::append(State state, const Diagnostics& diagnostics) {
+  worker_->append(std::move(state), diagnostics);
+}
+
+void TrajectoryWriter::change_settings(const Settings& settings, std::int64_t step, double time) {
+  worker_->change_settings(settings, step, time);
+}
+
+void TrajectoryWriter::close() { worker_->close(); }
+std::int64_t TrajectoryWriter::frames() const { return worker_->frames(); }
+std::uint64_t TrajectoryWriter::bytes() const { return worker_->bytes(); }
+
+}  // namespace orrery

@@ -7,9 +7,12 @@
 namespace orrery {
 
 /// Reads a table, a GADGET or Tipsy snapshot, or the last frame of a trajectory, telling them apart
-/// by their contents. The scene has the settings that the file implies with `stated` laid over
+/// by their contents; the scene's description names the format. The scene has the settings that the file implies with `stated` laid over
 /// them: `units` says what the numbers are or, if the file says so itself, what to convert them to.
 /// Where neither gives a dt, one is chosen from the dynamics. Throws InputError, naming the cause.
 Scene read_bodies(const std::filesystem::path& path, const Overrides& stated = {});
+
+/// Adds the body of a Horizons vector table to the scene. Throws InputError, naming the cause.
+void add_from_file(Scene& scene, const std::filesystem::path& path);
 
 }  // namespace orrery

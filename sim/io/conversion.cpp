@@ -1,0 +1,103 @@
+#include "sim/io/conversion.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace orrery {
+namespace {
+
+/// What each kind of number is multiplied by.
+struct Factors {
+  double length, mass, velocity, time;
+
+  Factors(const UnitSizes& from, const UnitSizes& to)
+      : length(ratio(from.length, to.length)),
+        mass(ratio(from.mass, to.mass)),
+        velocity(ratio(from.velocity, to.velocity)),
+        time(ratio(from.time(), to.time())) {}
+
+  static double ratio(double from, double to) { return std::abs(from / to - 1) < 1e-14 ? 1 : from / to; }
+};
+
+/// Sizes in which G is `G`, for lengths and masses of the given sizes.
+UnitSizes sizes_for_gravity(double G, double length, double mass) {
+  return {length, mass, std::sqrt(si::gravitational_constant * mass / (G * length))};
+}
+
+}  // namespace
+
+UnitSizes sizes_of(Units units) {
+  const UnitSystem& system = unit_system(units);
+  return {system.metres, system.kilograms, system.metres / system.seconds};
+}
+
+void convert_units(State& state, const UnitSizes& from, const UnitSizes& to) {
+  const Factors by(from, to);
+  for (double& mass : state.mass) mass *= by.mass;
+  for (double& radius : state.radius) radius *= by.length;
+  for (Vec3& position : state.position) position *= by.length;
+  for (Vec3& velocity : state.velocity) velocity *= by.velocity;
+  for (Merger& merger : state.mergers) {
+    merger.time *= by.time;
+    merger.lost_energy *= by.mass * by.velocity * by.velocity;
+  }
+  state.time *= by.time;
+  state.time_residual = 0;
+  state.integrator_memory.clear();
+}
+
+void convert_units(Scene& scene, Units to) {
+  Settings& settings = scene.settings;
+  if (settings.units == to) return;
+  UnitSizes old_sizes = sizes_of(settings.units);
+  UnitSizes new_sizes = sizes_of(to);
+  double strength = 1;  // of G, relative to nature's
+  if (settings.units == Units::nbody) {
+    old_sizes = sizes_for_gravity(settings.G, new_sizes.length, new_sizes.mass);
+  } else if (to == Units::nbody) {
+    const double total = std::accumulate(scene.state.mass.begin(), scene.state.mass.end(), 0.0);
+    new_sizes = sizes_for_gravity(unit_system(settings.units).G / settings.G, old_sizes.length,
+                                  old_sizes.mass * (total > 0 ? total : 1));
+    scene.epoch.reset();
+  } else {
+    strength = settings.G / unit_system(settings.units).G;
+  }
+  convert_units(scene.state, old_sizes, new_sizes);
+  const Factors by(old_sizes, new_sizes);
+  settings.units = to;
+  settings.G = strength * unit_system(to).G;
+  settings.dt *= by.time;
+  settings.softening *= by.length;
+  View& view = scene.view;
+  view.radius *= by.length;
+  view.centre *= by.length;
+  for (double* time : {&view.speed, &view.duration, &view.trail}) *time *= by.time;
+  if (view.histogram) {
+    for (double& end : *view.histogram) end *= by.length;
+  }
+}
+
+void apply_settings(Scene& scene, Overrides stated) {
+  const Units from = scene.settings.units;
+  const Units to = overridden(scene.settings, stated).units;
+  if (to != from) {
+    convert_units(scene, to);
+    const bool sized = from != Units::nbody && to != Units::nbody;
+    scene.notes.push_back(fmt::format("Converted from {} to {}{}.", describe_units(from),
+                                      describe_units(to),
+                                      sized ? "" : ": lengths keep their numbers, and orbits their shapes"));
+  }
+  stated.erase("units");  // which would also reset G
+  scene.settings = overridden(scene.settings, stated);
+}
+
+std::string describe_units(Units units) {
+  const UnitSystem& system = unit_system(units);
+  const std::string name = setting_text({.units = units}, "units") + " units";
+  if (units == Units::nbody) return name;
+  return fmt::format("{} ({}, {}, {})", name, system.length, system.velocity, system.mass);
+}
+
+}  // namespace orrery

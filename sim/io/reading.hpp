@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/io/conversion.hpp"
+
+namespace orrery {
+
+/// What the reader of one format found, in the file's own numbers.
+struct Reading {
+  std::string format;
+  State state;
+  std::optional<UnitSizes> sizes;  ///< If the file says what its numbers are.
+  std::optional<Units> units;      ///< To run in, if not those nearest to `sizes`.
+  std::optional<double> G;         ///< If the file gives one, in the units to run in.
+  std::vector<std::string> notes;
+};
+
+/// The whole of a file or pipe. Throws InputError.
+std::string read_file(const std::filesystem::path& path);
+
+/// The colour of the `index`th kind of body in a file, which gives none.
+std::array<float, 3> component_colour(std::size_t index);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// A piece of a file, in quotes and fit for a message of one line.
+std::string excerpt(std::string_view text);
+
+}  // namespace orrery

@@ -1,0 +1,143 @@
+#include "sim/io/table/cells.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "sim/io/reading.hpp"
+
+namespace orrery::table {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+/// For the quote that opens at `at`.
+std::size_t closing_quote(std::string_view line, std::size_t at) {
+  for (at = line.find('"', at + 1); at != npos; at = line.find('"', at + 2)) {
+    if (at + 1 == line.size() || line[at + 1] != '"') break;
+  }
+  return at;
+}
+
+/// Takes the cell that starts at `at`, and leaves `at` on the separator after it.
+std::string_view take_cell(std::string_view line, char separator, std::size_t& at) {
+  const std::size_t start = at;
+  const std::size_t close = at < line.size() && line[at] == '"' ? closing_quote(line, at) : npos;
+  if (close != npos) at = close;
+  if (separator == blanks) {
+    while (at < line.size() && !is_blank(line[at])) ++at;
+  } else {
+    at = std::min(line.find(separator, at), line.size());
+  }
+  const std::string_view cell = trimmed(line.substr(start, at - start));
+  const bool quoted = close != npos && cell.size() == close - start + 1;
+  return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+std::optional<double> plain_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
+  if (error != std::errc::result_out_of_range) return value;
+  return text.find("e-") != npos || text.find("E-") != npos ? 0 : INFINITY;
+}
+
+bool needs_apostrophe(std::string_view text) {
+  return !text.empty() && (std::string_view("=+-@'\t\r").find(text.front()) != npos || number_in(text));
+}
+
+}  // namespace
+
+Lines::Lines(std::string_view text)
+    : text_(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)),
+      newline_(text_.find('\n') < text_.size() - 1 || text_.find('\r') == npos ? '\n' : '\r') {
+  if (text_.ends_with('\x1A')) text_.remove_suffix(1);  // DOS's end of file
+  if (text_.ends_with('\n')) text_.remove_suffix(1);
+}
+
+bool Lines::next() {
+  if (next_ >= text_.size()) return false;
+  start_ = next_;
+  end_ = std::min(text_.find(newline_, start_), text_.size());
+  next_ = end_ + 1;
+  number_ = next_number_++;
+  return true;
+}
+
+void Lines::close_quotes() {
+  const std::string_view line = text();
+  if (line.find('"') == npos || std::count(line.begin(), line.end(), '"') % 2 == 0) return;
+  const std::size_t open = line.rfind('"');
+  if (open > 0 && std::string_view(",;\t\"").find(line[open - 1]) == npos) return;  // 5" is text
+  constexpr std::size_t longest_cell = 1000;
+  const std::size_t close = closing_quote(text_.substr(0, end_ + longest_cell), start_ + open);
+  if (close == npos) return;
+  next_number_ += std::count(&text_[end_], &text_[close], newline_);
+  end_ = std::min(text_.find(newline_, close), text_.size());
+  next_ = end_ + 1;
+}
+
+std::size_t Lines::at_most_left() const {
+  std::size_t count = 1;
+  for (auto at = text_.find(newline_, start_); at != npos; at = text_.find(newline_, at + 1)) ++count;
+  return count;
+}
+
+void split(std::string_view line, char separator, Cells& cells) {
+  cells.clear();
+  for (std::size_t at = 0; at <= line.size(); ++at) {
+    while (at < line.size() && is_blank(line[at]) && (line[at] != separator || separator == blanks)) {
+      ++at;
+    }
+    if (separator == blanks && (at == line.size() || line[at] == '#')) return;
+    cells.push_back(take_cell(line, separator, at));
+  }
+}
+
+std::optional<std::string_view> comment_of(std::string_view line) {
+  line = trimmed(line);
+  if (line.starts_with("\"#")) line.remove_prefix(1);  // as a spreadsheet saves it
+  if (!line.starts_with('#') && !line.starts_with('%') && !line.starts_with("//")) return std::nullopt;
+  for (const char* fault : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (line.starts_with(fault)) return std::nullopt;  // a spreadsheet's error stands for a value
+  }
+  return line.substr(std::min(line.find_first_not_of("#%/"), line.size()));
+}
+
+bool is_empty_row(std::string_view line) { return line.find_first_not_of(" \t\r,;|\"-=") == npos; }
+
+std::optional<double> number_in(std::string_view cell) {
+  if (const auto value = plain_number(cell)) return value;
+  std::string text(trimmed(cell.substr(0, cell.find(" #"))));
+  for (auto at = text.find("−"); at != npos; at = text.find("−")) text.replace(at, 3, "-");
+  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
+  if (text.ends_with(',')) return std::nullopt;
+  for (char& letter : text) {
+    if (letter == 'D' || letter == 'd') letter = 'e';
+    if (letter == ',') letter = '.';
+  }
+  return plain_number(text);
+}
+
+std::string text_in(std::string_view cell) {
+  if (cell.starts_with('\'') && needs_apostrophe(cell.substr(1))) cell.remove_prefix(1);
+  std::string text;
+  for (std::size_t at = 0; at < cell.size(); ++at) {
+    if (cell[at] != '\r') text += cell[at] == '\n' ? ' ' : cell[at];
+    if (cell.substr(at).starts_with("\"\"")) ++at;
+  }
+  return text;
+}
+
+std::string text_cell(std::string_view text) {
+  std::string cell = needs_apostrophe(text) ? "'" : "";
+  for (const char letter : text) {
+    if (letter == '"') cell += '"';
+    cell += letter == '\n' || letter == '\r' ? ' ' : letter;
+  }
+  return cell.find_first_of(",;\"\t#") == npos ? cell : '"' + cell + '"';
+}
+
+}  // namespace orrery::table

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace orrery::table {
+
+/// As a separator, stands for any run of spaces and tabs.
+inline constexpr char blanks = ' ';
+
+using Cells = std::vector<std::string_view>;
+
+/// Walks through a text's lines, however they end.
+class Lines {
+ public:
+  explicit Lines(std::string_view text);
+
+  /// False after the last line.
+  bool next();
+
+  /// Makes the line go on to the end of a quoted cell that it leaves open, if that is near.
+  void close_quotes();
+
+  std::string_view text() const { return text_.substr(start_, end_ - start_); }
+  std::size_t number() const { return number_; }  ///< From 1.
+  std::size_t at_most_left() const;               ///< Including this one.
+
+ private:
+  std::string_view text_;
+  char newline_;
+  std::size_t start_ = 0, end_ = 0, next_ = 0;
+  std::size_t number_ = 0, next_number_ = 1;
+};
+
+/// The cells lose the blanks and quotes around them; quotes doubled inside them stay doubled.
+void split(std::string_view line, char separator, Cells& cells);
+
+/// What follows the comment sign, if the line is a comment.
+std::optional<std::string_view> comment_of(std::string_view line);
+
+/// Whether the line has nothing but blanks, separators and ruling.
+bool is_empty_row(std::string_view line);
+
+/// Also takes a decimal comma, Fortran's 1.0D+00 and a typeset minus. Too large a number is infinite.
+std::optional<double> number_in(std::string_view cell);
+
+/// A cell's text as it was before quoting.
+std::string text_in(std::string_view cell);
+
+/// `text` as a cell of CSV that a spreadsheet will not take for a formula or a number.
+std::string text_cell(std::string_view text);
+
+}  // namespace orrery::table

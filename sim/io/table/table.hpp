@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "sim/io/output_file.hpp"
+#include "sim/io/reading.hpp"
+
+namespace orrery {
+
+/// Reads a table of bodies as people save them. `columns` is the text of --columns, and `stated`
+/// supplies units that a header gives only in part. Throws InputError, without the file's name.
+Reading read_table(std::string_view text, std::string_view columns = {},
+                   std::optional<Units> stated = {});
+
+/// mass,x,y,z,vx,vy,vz and nothing else, with digits that round-trip.
+void write_plain_csv(const State& state, OutputFile& out);
+
+/// The same with units in the titles, and then the ids, radii, components and names, where the
+/// state has any.
+void write_full_csv(const State& state, Units units, OutputFile& out);
+
+}  // namespace orrery

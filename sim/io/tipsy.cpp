@@ -1,0 +1,91 @@
+#include "sim/io/tipsy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "sim/error.hpp"
+
+namespace orrery {
+namespace {
+
+// The header is the time (a double), then the counts of bodies, dimensions, gas, dark and star
+// particles, and in most files four bytes of padding. Every record starts with mass, position and
+// velocity as floats.
+constexpr std::size_t bare_header = 28, padded_header = 32;
+constexpr std::size_t total_at = 8, dimensions_at = 12, counts_at = 16;
+
+struct Family {
+  const char* name;
+  std::size_t record_bytes;
+  std::size_t colour;
+};
+constexpr std::array families{Family{"gas", 48, 0}, Family{"dark", 36, 1}, Family{"stars", 44, 4}};
+
+struct Bytes {
+  std::string_view all;
+  bool swapped = false;
+
+  template <class T>
+  T at(std::size_t offset) const {
+    std::array<char, sizeof(T)> copy{};
+    all.copy(copy.data(), copy.size(), offset);
+    if (swapped) std::reverse(copy.begin(), copy.end());
+    return std::bit_cast<T>(copy);
+  }
+
+  Vec3 vector_at(std::size_t offset) const {
+    return {at<float>(offset), at<float>(offset + 4), at<float>(offset + 8)};
+  }
+
+  bool three_dimensional() const { return at<std::int32_t>(dimensions_at) == 3; }
+};
+
+}  // namespace
+
+bool is_tipsy(std::string_view bytes) {
+  return bytes.size() >= bare_header &&
+         (Bytes{bytes, false}.three_dimensional() || Bytes{bytes, true}.three_dimensional());
+}
+
+Reading read_tipsy(std::string_view bytes) {
+  if (!is_tipsy(bytes)) throw InputError("it has no Tipsy header");
+  const Bytes file{bytes, !Bytes{bytes}.three_dimensional()};
+  std::array<std::size_t, families.size()> counts{};
+  std::size_t total = 0, record_bytes = 0;
+  for (std::size_t kind = 0; kind < families.size(); ++kind) {
+    counts[kind] = file.at<std::uint32_t>(counts_at + 4 * kind);
+    total += counts[kind];
+    record_bytes += counts[kind] * families[kind].record_bytes;
+  }
+  if (total != file.at<std::uint32_t>(total_at)) {
+    throw InputError(fmt::format("its Tipsy header claims {} bodies, but its three kinds add up to {}",
+                                 file.at<std::uint32_t>(total_at), total));
+  }
+  if (bytes.size() != bare_header + record_bytes && bytes.size() != padded_header + record_bytes) {
+    throw InputError(fmt::format(
+        "its Tipsy header claims {} bodies, which take {} bytes, but the file has {}", total,
+        padded_header + record_bytes, bytes.size()));
+  }
+  require_host_memory(static_cast<std::int64_t>(total));
+
+  Reading reading{.format = "tipsy"};
+  State& state = reading.state;
+  state.time = file.at<double>(0);
+  std::size_t offset = bytes.size() - record_bytes;
+  for (std::size_t kind = 0; kind < families.size(); ++kind) {
+    if (counts[kind] == 0) continue;
+    for (std::size_t i = 0; i < counts[kind]; ++i, offset += families[kind].record_bytes) {
+      state.add(file.at<float>(offset), file.vector_at(offset + 4), file.vector_at(offset + 16));
+      state.component.resize(state.size());
+      state.component.back() = static_cast<std::uint8_t>(state.components.size());
+    }
+    state.components.push_back({families[kind].name, component_colour(families[kind].colour)});
+  }
+  if (counts[0] > 0) reading.notes.emplace_back("its gas feels gravity alone");
+  return reading;
+}
+
+}  // namespace orrery

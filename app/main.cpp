@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
           {
               // view_command(),
 
-              // run_command(),
+              run_command(),
 
               compare_command(),
 
@@ -21,9 +21,9 @@ int main(int argc, char** argv) {
 
               scenes_command(),
 
-              // info_command(),
+              info_command(),
 
-              // convert_command(),
+              convert_command(),
           },
       .default_command = "view",
   };

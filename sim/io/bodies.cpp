@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <fstream>
 
 #include "sim/error.hpp"
 #include "sim/io/gadget.hpp"
@@ -31,7 +32,8 @@ void refuse_binary(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     throw InputError("it is UTF-16 text; save it as CSV in UTF-8");
   }
-  if (bytes.starts_with("PK\x03\x04")) throw InputError("it is a workbook or archive; save the table as CSV");
+  if (bytes.starts_with("PK\x03\x04"))
+    throw InputError("it is a workbook or archive; save the table as CSV");
   if (bytes.starts_with("\x1F\x8B")) throw InputError("it is compressed; unpack it with gunzip");
   if (bytes.substr(0, 4096).find('\0') != std::string_view::npos) {
     throw InputError("it is not a table in UTF-8, a Tipsy file or a GADGET snapshot in HDF5");
@@ -52,7 +54,8 @@ Reading read_any_format(const fs::path& path, const Settings& stated, bool units
           "epoch: solar-system --add {}",
           table.target, table.rows.front().julian_date, path.string()));
     }
-    return read_table(bytes, stated.columns, units_stated ? std::optional(stated.units) : std::nullopt);
+    return read_table(bytes, stated.columns,
+                      units_stated ? std::optional(stated.units) : std::nullopt);
   });
 }
 
@@ -92,9 +95,9 @@ Scene last_frame(const fs::path& path) {
   const TrajectoryReader reader(path);
   Scene scene = reader.scene(reader.frames() - 1);
   scene.description = "trajectory";
-  scene.notes.push_back(fmt::format(
-      "{}: took its last frame, at t = {}.", path.string(),
-      format_quantity(scene.state.time, Quantity::time, scene.settings.units)));
+  scene.notes.push_back(
+      fmt::format("{}: took its last frame, at t = {}.", path.string(),
+                  format_quantity(scene.state.time, Quantity::time, scene.settings.units)));
   return scene;
 }
 
@@ -103,17 +106,19 @@ void choose_dt(Scene& scene) {
   settings.dt = suggested_dt(scene.state, settings);
   if (settings.integrator == IntegratorKind::radau15) return;  // which takes it only as a start
   const std::string_view unit = unit_system(settings.units).time;
-  scene.notes.push_back(fmt::format(
-      "Chose dt = {}{}{} from the bodies' orbits (--dt sets another).", settings.dt, unit.empty() ? "" : " ", unit));
+  scene.notes.push_back(
+      fmt::format("Chose dt = {}{}{} from the bodies' orbits (--dt sets another).", settings.dt,
+                  unit.empty() ? "" : " ", unit));
 }
 
 }  // namespace
 
 Scene read_bodies(const fs::path& path, const Overrides& stated) {
   const bool recorded = is_trajectory(path);
-  Scene scene = recorded ? last_frame(path)
-                         : scene_of(read_any_format(path, overridden({}, stated), stated.contains("units")),
-                                    path, stated);
+  Scene scene =
+      recorded ? last_frame(path)
+               : scene_of(read_any_format(path, overridden({}, stated), stated.contains("units")),
+                          path, stated);
   scene.name = path.filename().string();
   const Settings before = scene.settings;
   naming(path, [&] {
@@ -128,6 +133,16 @@ Scene read_bodies(const fs::path& path, const Overrides& stated) {
   if (scene.settings.integrator != before.integrator) scene.state.integrator_memory.clear();
   if (!recorded && !stated.contains("dt")) choose_dt(scene);
   return scene;
+}
+
+std::optional<HorizonsTable> horizons_table_in(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;  // a pipe can be read only once
+  std::string start(longest_horizons_header, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  if (!is_horizons(start)) return std::nullopt;
+  const std::string text = read_file(path);
+  return naming(path, [&] { return read_horizons(text); });
 }
 
 void add_from_file(Scene& scene, const fs::path& path) {

@@ -1,16 +1,22 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
+#include "sim/io/horizons.hpp"
 #include "sim/scenes/scene.hpp"
 
 namespace orrery {
 
 /// Reads a table, a GADGET or Tipsy snapshot, or the last frame of a trajectory, telling them apart
-/// by their contents; the scene's description names the format. The scene has the settings that the file implies with `stated` laid over
-/// them: `units` says what the numbers are or, if the file says so itself, what to convert them to.
-/// Where neither gives a dt, one is chosen from the dynamics. Throws InputError, naming the cause.
+/// by their contents; the scene's description names the format. The scene has the settings that the
+/// file implies with `stated` laid over them: `units` says what the numbers are or, if the file
+/// says so itself, what to convert them to. Where neither gives a dt, one is chosen from the
+/// dynamics. Throws InputError, naming the cause.
 Scene read_bodies(const std::filesystem::path& path, const Overrides& stated = {});
+
+/// Nothing if the file is of another kind.
+std::optional<HorizonsTable> horizons_table_in(const std::filesystem::path& path);
 
 /// Adds the body of a Horizons vector table to the scene. Throws InputError, naming the cause.
 void add_from_file(Scene& scene, const std::filesystem::path& path);

@@ -18,7 +18,9 @@ struct Factors {
         velocity(ratio(from.velocity, to.velocity)),
         time(ratio(from.time(), to.time())) {}
 
-  static double ratio(double from, double to) { return std::abs(from / to - 1) < 1e-14 ? 1 : from / to; }
+  static double ratio(double from, double to) {
+    return std::abs(from / to - 1) < 1e-14 ? 1 : from / to;
+  }
 };
 
 /// Sizes in which G is `G`, for lengths and masses of the given sizes.
@@ -85,9 +87,9 @@ void apply_settings(Scene& scene, Overrides stated) {
   if (to != from) {
     convert_units(scene, to);
     const bool sized = from != Units::nbody && to != Units::nbody;
-    scene.notes.push_back(fmt::format("Converted from {} to {}{}.", describe_units(from),
-                                      describe_units(to),
-                                      sized ? "" : ": lengths keep their numbers, and orbits their shapes"));
+    scene.notes.push_back(
+        fmt::format("Converted from {} to {}{}.", describe_units(from), describe_units(to),
+                    sized ? "" : ": lengths keep their numbers, and orbits their shapes"));
   }
   stated.erase("units");  // which would also reset G
   scene.settings = overridden(scene.settings, stated);

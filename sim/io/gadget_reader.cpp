@@ -39,8 +39,8 @@ Handle open_header(hid_t file) {
 
 void refuse_cosmology(hid_t file) {
   const auto value = [&](const char* name) { return parameter(file, {name}).value_or(0); };
-  const bool looks_comoving =
-      value("BoxSize") > 0 && (value("Redshift") > 0 || (value("Omega0") > 0 && value("Time") == 1));
+  const bool looks_comoving = value("BoxSize") > 0 && (value("Redshift") > 0 ||
+                                                       (value("Omega0") > 0 && value("Time") == 1));
   if (parameter(file, {"ComovingIntegrationOn"}).value_or(looks_comoving ? 1 : 0) != 0) {
     throw Error(fmt::format(
         "this is a cosmological snapshot (redshift {:.3g}), in comoving coordinates in a periodic "
@@ -74,7 +74,8 @@ void read_units(hid_t file, Reading& reading) {
   const double own_G = parameter(file, {"GravityConstantInternal"}).value_or(0);
   if (length && mass && velocity) {
     for (const double size : {*length, *mass, *velocity}) {
-      if (!(size > 1e-60 && size < 1e60)) throw Error(fmt::format("it has a unit of size {}", size));
+      if (!(size > 1e-60 && size < 1e60))
+        throw Error(fmt::format("it has a unit of size {}", size));
     }
     const UnitSizes sizes{as_meant(*length / 100, {si::parsec, si::astronomical_unit}),
                           as_meant(*mass / 1000, {si::solar_mass}), *velocity / 100};
@@ -83,7 +84,8 @@ void read_units(hid_t file, Reading& reading) {
     if (own_G == 0 || std::abs(own_G / natural_G - 1) < 0.01) reading.sizes = sizes;
   }
   if (!reading.sizes && own_G != 0) reading.G = own_G;
-  if (!reading.sizes && !reading.G) reading.notes.emplace_back("GADGET's usual units are --units galactic");
+  if (!reading.sizes && !reading.G)
+    reading.notes.emplace_back("GADGET's usual units are --units galactic");
 }
 
 std::vector<std::size_t> counts_of(hid_t header, const char* name) {
@@ -112,7 +114,8 @@ std::vector<fs::path> parts_of(const fs::path& path, hid_t header) {
     parts.push_back(path.parent_path() / fmt::format("{}.{}{}", path.stem().stem().string(),
                                                      parts.size(), path.extension().string()));
     if (!fs::exists(parts.back())) {
-      throw Error(fmt::format("it is one of {} files, and {} is missing", count, parts.back().string()));
+      throw Error(
+          fmt::format("it is one of {} files, and {} is missing", count, parts.back().string()));
     }
   }
   return parts;
@@ -146,7 +149,8 @@ void read_type(const fs::path& part, std::size_t type, double time, State& state
   if (type < table.size() && table[type] != 0) {
     std::fill_n(masses, count, table[type]);
   } else {
-    hdf5::read_rows(hdf5::open_dataset(group, "Masses", {count}), H5T_NATIVE_DOUBLE, 0, count, masses);
+    hdf5::read_rows(hdf5::open_dataset(group, "Masses", {count}), H5T_NATIVE_DOUBLE, 0, count,
+                    masses);
   }
   std::int64_t* ids = grow(state.id, count);
   std::iota(ids, ids + count, first);

@@ -15,7 +15,8 @@ constexpr std::size_t types = 6;
 
 /// A component named after a type gets that type, and the others what is left.
 std::vector<std::size_t> types_of(const std::vector<Component>& components) {
-  constexpr std::array<std::string_view, types> names{"", "halo", "disc", "bulge", "stars", "boundary"};
+  constexpr std::array<std::string_view, types> names{"",      "halo",  "disc",
+                                                      "bulge", "stars", "boundary"};
   std::vector<std::size_t> chosen;
   for (const Component& component : components) {
     const auto named = std::find(names.begin() + 1, names.end(), component.name);

@@ -45,16 +45,19 @@ Header read_header(Lines& lines) {
 void require_plain_vectors(const Header& header) {
   const auto require = [&](const char* key, bool good, const char* wanted) {
     if (good) return;
-    throw InputError(fmt::format("its {} is {}; ask Horizons for {}", key, excerpt(header[key]), wanted));
+    throw InputError(
+        fmt::format("its {} is {}; ask Horizons for {}", key, excerpt(header[key]), wanted));
   };
   require("Output type", header["Output type"].starts_with("GEOMETRIC cartesian"),
           "a vector table of geometric states");
   std::string_view format = header["Output format"];
   if (format.starts_with('0')) format.remove_prefix(1);
-  require("Output format", format.starts_with('2') || format.starts_with('3'), "position and velocity");
+  require("Output format", format.starts_with('2') || format.starts_with('3'),
+          "position and velocity");
   require("Center-site name", header["Center-site name"] == "BODY CENTER",
           "the centre of the Sun (500@10) or the barycentre (500@0)");
-  if (header.titles.empty() || !(header.titles[0].starts_with("JDTDB") || header.titles[0].starts_with("JDCT"))) {
+  if (header.titles.empty() ||
+      !(header.titles[0].starts_with("JDTDB") || header.titles[0].starts_with("JDCT"))) {
     throw InputError("its times are not Julian dates in TDB; ask Horizons for those");
   }
 }
@@ -79,21 +82,24 @@ double tilt_in(const Header& header) {
     if (plane.starts_with("Ecliptic and Mean Equinox of Reference")) return obliquity;
     if (plane.empty() || plane.starts_with("Earth Mean Equator and Equinox of Reference")) return 0;
   }
-  throw InputError(fmt::format("its frame is {}; ask Horizons for the ICRF or the ecliptic of J2000",
-                               excerpt(fmt::format("{} {}", frame, plane))));
+  throw InputError(
+      fmt::format("its frame is {}; ask Horizons for the ICRF or the ecliptic of J2000",
+                  excerpt(fmt::format("{} {}", frame, plane))));
 }
 
 double finite_number(std::string_view cell, const Lines& lines) {
   const double value = table::number_in(cell).value_or(NAN);
   if (std::isfinite(value)) return value;
-  throw InputError(fmt::format("line {}: {} is not a finite number", lines.number(), excerpt(cell)));
+  throw InputError(
+      fmt::format("line {}: {} is not a finite number", lines.number(), excerpt(cell)));
 }
 
 HorizonsTable::Row csv_row(const Lines& lines, const Cells& titles) {
   Cells cells;
   table::split(lines.text(), ',', cells);
   const auto value = [&](std::string_view title) {
-    const auto column = static_cast<std::size_t>(std::find(titles.begin(), titles.end(), title) - titles.begin());
+    const auto column =
+        static_cast<std::size_t>(std::find(titles.begin(), titles.end(), title) - titles.begin());
     if (column < std::min(cells.size(), titles.size())) return finite_number(cells[column], lines);
     throw InputError(fmt::format("line {} has no {}", lines.number(), title));
   };
@@ -122,8 +128,10 @@ std::vector<HorizonsTable::Row> read_rows(Lines& lines, const Header& header) {
     if (line.starts_with("$$EOE") && !rows.empty()) return rows;
     if (!line.empty() && header.titles.size() > 2) {
       rows.push_back(csv_row(lines, header.titles));
-    } else if (const std::size_t equals = line.find(" = "); equals != npos && !line.starts_with("LT")) {
-      rows.push_back({finite_number(line.substr(0, equals), lines), next_vector(lines), next_vector(lines)});
+    } else if (const std::size_t equals = line.find(" = ");
+               equals != npos && !line.starts_with("LT")) {
+      rows.push_back(
+          {finite_number(line.substr(0, equals), lines), next_vector(lines), next_vector(lines)});
     }
   }
   throw InputError("this Horizons table is cut short: no rows end in $$EOE");
@@ -143,17 +151,21 @@ const HorizonsTable::Row& row_for(const Scene& scene, const HorizonsTable& table
   const double first = table.rows.front().julian_date;
   std::string advice = fmt::format("ask Horizons for JD {} TDB", now);
   if (first > now) {
-    advice += fmt::format(", or run the scene there (--until {} --output then.h5) and add it to then.h5",
-                          (first - *scene.epoch) * day);
+    advice +=
+        fmt::format(", or run the scene there (--until {} --output then.h5) and add it to then.h5",
+                    (first - *scene.epoch) * day);
   }
-  throw InputError(fmt::format("its epoch is JD {}{}, but {} is at JD {}; {}", first,
-                               table.rows.size() > 1 ? fmt::format(" (to {})", table.rows.back().julian_date) : "",
-                               scene.name, now, advice));
+  throw InputError(fmt::format(
+      "its epoch is JD {}{}, but {} is at JD {}; {}", first,
+      table.rows.size() > 1 ? fmt::format(" (to {})", table.rows.back().julian_date) : "",
+      scene.name, now, advice));
 }
 
 /// "Jupiter Barycenter (5)" is the scene's Jupiter.
 std::optional<std::size_t> body_called(const State& state, std::string_view name) {
-  const auto first_word = [](std::string_view text) { return lower_case(text.substr(0, text.find_first_of(" -"))); };
+  const auto first_word = [](std::string_view text) {
+    return lower_case(text.substr(0, text.find_first_of(" -")));
+  };
   for (std::size_t i = 0; i < state.name.size(); ++i) {
     if (!name.empty() && first_word(state.name[i]) == first_word(name)) return i;
   }
@@ -162,7 +174,9 @@ std::optional<std::size_t> body_called(const State& state, std::string_view name
 
 }  // namespace
 
-bool is_horizons(std::string_view text) { return text.substr(0, 100'000).find("$$SOE") != npos; }
+bool is_horizons(std::string_view text) {
+  return text.substr(0, longest_horizons_header).find("$$SOE") != npos;
+}
 
 HorizonsTable read_horizons(std::string_view text) {
   if (!is_horizons(text)) throw InputError("it is not a Horizons vector table: it has no $$SOE");
@@ -175,7 +189,8 @@ HorizonsTable read_horizons(std::string_view text) {
   HorizonsTable table{std::string(target.substr(0, target.find(" ("))),
                       std::string(header["Center body name"]), read_rows(lines, header)};
   const auto to_icrf = [&](const Vec3& a) {
-    return Vec3{a.x, std::cos(tilt) * a.y - std::sin(tilt) * a.z, std::sin(tilt) * a.y + std::cos(tilt) * a.z};
+    return Vec3{a.x, std::cos(tilt) * a.y - std::sin(tilt) * a.z,
+                std::sin(tilt) * a.y + std::cos(tilt) * a.z};
   };
   for (HorizonsTable::Row& row : table.rows) {
     State body{.position = {to_icrf(row.position)}, .velocity = {to_icrf(row.velocity)}};
@@ -195,16 +210,17 @@ void add_body(Scene& scene, const HorizonsTable& table) {
   if (!table.centre.starts_with("Solar System Barycenter")) {
     const std::optional<std::size_t> centre = body_called(state, table.centre);
     if (!centre) {
-      throw InputError(fmt::format("its centre, {}, is not in {}; ask Horizons for the barycentre (500@0)",
-                                   excerpt(table.centre), scene.name));
+      throw InputError(
+          fmt::format("its centre, {}, is not in {}; ask Horizons for the barycentre (500@0)",
+                      excerpt(table.centre), scene.name));
     }
     body.position[0] += state.position[*centre];
     body.velocity[0] += state.velocity[*centre];
     origin = "the scene's " + state.name[*centre];
   }
   const bool twice = std::count(state.name.begin(), state.name.end(), table.target) > 0;
-  scene.notes.push_back(fmt::format("Added {} without mass, at JD {} and measured from {}{}.", table.target,
-                                    row.julian_date, origin,
+  scene.notes.push_back(fmt::format("Added {} without mass, at JD {} and measured from {}{}.",
+                                    table.target, row.julian_date, origin,
                                     twice ? "; the scene has one of that name already" : ""));
   state.add(0, body.position[0], body.velocity[0]);
   state.id.back() = *std::max_element(state.id.begin(), state.id.end() - 1) + 1;

@@ -20,6 +20,8 @@ struct HorizonsTable {
   std::vector<Row> rows;
 };
 
+inline constexpr std::size_t longest_horizons_header = 100'000;
+
 bool is_horizons(std::string_view text);
 
 // These throw InputError, without the file's name.

@@ -50,7 +50,10 @@ double orbital_time(const State& state, const Settings& settings, std::size_t i,
 double rounded_down(double value) {
   const int exponent = static_cast<int>(std::floor(std::log10(value)));
   const double leading = value / std::pow(10, exponent);
-  return parse_number("dt", (leading >= 5 ? "5e" : leading >= 2 ? "2e" : "1e") + std::to_string(exponent));
+  return parse_number("dt", (leading >= 5   ? "5e"
+                             : leading >= 2 ? "2e"
+                                            : "1e") +
+                                std::to_string(exponent));
 }
 
 }  // namespace
@@ -61,8 +64,8 @@ double suggested_dt(const State& state, const Settings& settings) {
     if (state.mass[i] > 0) sources.push_back(i);
   }
   constexpr std::size_t affordable_pairs = 16'000'000;
-  const std::size_t samples =
-      std::min(state.size(), std::clamp<std::size_t>(affordable_pairs / (sources.size() + 1), 16, 512));
+  const std::size_t samples = std::min(
+      state.size(), std::clamp<std::size_t>(affordable_pairs / (sources.size() + 1), 16, 512));
   std::vector<double> times;
   for (std::size_t k = 0; k < samples; ++k) {
     const double time = orbital_time(state, settings, k * state.size() / samples, sources);
@@ -76,7 +79,8 @@ double suggested_dt(const State& state, const Settings& settings) {
       shortest = std::fmin(shortest, orbital_time(state, settings, i, sources));
     }
   }
-  return shortest > 1e-300 && shortest < 1e300 ? rounded_down(shortest / steps_per_radian) : Settings{}.dt;
+  return shortest > 1e-300 && shortest < 1e300 ? rounded_down(shortest / steps_per_radian)
+                                               : Settings{}.dt;
 }
 
 }  // namespace orrery

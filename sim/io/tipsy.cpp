@@ -61,13 +61,14 @@ Reading read_tipsy(std::string_view bytes) {
     record_bytes += counts[kind] * families[kind].record_bytes;
   }
   if (total != file.at<std::uint32_t>(total_at)) {
-    throw InputError(fmt::format("its Tipsy header claims {} bodies, but its three kinds add up to {}",
-                                 file.at<std::uint32_t>(total_at), total));
+    throw InputError(
+        fmt::format("its Tipsy header claims {} bodies, but its three kinds add up to {}",
+                    file.at<std::uint32_t>(total_at), total));
   }
   if (bytes.size() != bare_header + record_bytes && bytes.size() != padded_header + record_bytes) {
-    throw InputError(fmt::format(
-        "its Tipsy header claims {} bodies, which take {} bytes, but the file has {}", total,
-        padded_header + record_bytes, bytes.size()));
+    throw InputError(
+        fmt::format("its Tipsy header claims {} bodies, which take {} bytes, but the file has {}",
+                    total, padded_header + record_bytes, bytes.size()));
   }
   require_host_memory(static_cast<std::int64_t>(total));
 

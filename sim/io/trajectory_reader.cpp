@@ -69,8 +69,8 @@ struct TrajectoryReader::Contents {
   void read(hid_t dataset, hid_t type, std::size_t k, void* row) const {
     hdf5::reading(path, [&] {
       if (k >= summary.frames) {
-        throw hdf5::Error(fmt::format("there is no frame {}; its frames are 0 to {}", k,
-                                      summary.frames - 1));
+        throw hdf5::Error(
+            fmt::format("there is no frame {}; its frames are 0 to {}", k, summary.frames - 1));
       }
       hdf5::read_rows(dataset, type, k, 1, row);
     });

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <deque>
 #include <thread>
+#include <utility>
 
 #include "sim/io/trajectory/appender.hpp"
 #include "sim/io/xdmf.hpp"
@@ -89,7 +90,8 @@ class TrajectoryWriter::Worker {
     has_work_.wait(lock, [&] { return !queue_.empty() || closing_; });
     const bool first = appender_->frames() == 0;  // the file has no name until it is written
     if (!first) {
-      has_work_.wait_for(lock, batch_wait, [&] { return queued_bytes_ >= batch_bytes || closing_; });
+      has_work_.wait_for(lock, batch_wait,
+                         [&] { return queued_bytes_ >= batch_bytes || closing_; });
     }
     std::vector<Snapshot> batch;
     std::size_t taken = 0;

@@ -30,8 +30,8 @@ std::string xml_escaped(std::string_view text) {
   return escaped;
 }
 
-std::string vectors_item(const std::string& group, const char* name, const TrajectorySummary& summary,
-                         std::size_t k) {
+std::string vectors_item(const std::string& group, const char* name,
+                         const TrajectorySummary& summary, std::size_t k) {
   return fmt::format(
       R"(<DataItem ItemType="HyperSlab" Dimensions="1 {0} 3">)"
       R"(<DataItem Dimensions="3 3" Format="XML">{1} 0 0 1 1 1 1 {0} 3</DataItem>)"
@@ -77,8 +77,9 @@ bool is_sidecar(const fs::path& path) {
 void write_xdmf(const fs::path& trajectory, OutputFile& out) {
   const TrajectoryReader reader(trajectory);
   const fs::path relative =
-      fs::absolute(trajectory).lexically_normal().lexically_proximate(
-          fs::absolute(out.path()).lexically_normal().parent_path());
+      fs::absolute(trajectory)
+          .lexically_normal()
+          .lexically_proximate(fs::absolute(out.path()).lexically_normal().parent_path());
   const std::string group = xml_escaped(relative.string()) + ":/particles/trajectory";
   out.write(fmt::format(R"({}<Xdmf Version="2.0"><Domain>
 <Grid Name="{}" GridType="Collection" CollectionType="Temporal">
@@ -98,7 +99,8 @@ fs::path sidecar_path(const fs::path& trajectory) {
 void check_sidecar(const fs::path& trajectory, bool force) {
   const fs::path path = sidecar_path(trajectory);
   if (path == trajectory) {
-    throw InputError(fmt::format("{} is the name of a sidecar; name the trajectory .h5", path.string()));
+    throw InputError(
+        fmt::format("{} is the name of a sidecar; name the trajectory .h5", path.string()));
   }
   check_output(path, force || is_sidecar(path));
 }

@@ -48,7 +48,8 @@ Rows select_rows(hid_t dataset, hsize_t first, hsize_t count) {
 
 std::string shape_text(const Shape& shape) {
   std::string joined;
-  for (const hsize_t extent : shape) joined += fmt::format("{}{}", joined.empty() ? "" : " x ", extent);
+  for (const hsize_t extent : shape)
+    joined += fmt::format("{}{}", joined.empty() ? "" : " x ", extent);
   return joined;
 }
 

@@ -70,7 +70,8 @@ struct Storage {
     for (const HeldWrite& write : held) {
       const haddr_t from = std::max(address, write.address);
       const haddr_t to = std::min(address + out.size(), write.address + write.bytes.size());
-      if (from < to) std::copy_n(&write.bytes[from - write.address], to - from, &out[from - address]);
+      if (from < to)
+        std::copy_n(&write.bytes[from - write.address], to - from, &out[from - address]);
     }
     return true;
   }
@@ -93,7 +94,8 @@ struct Storage {
       if (write.address >= new_from) write_now(write.address, write.bytes);
     }
     std::erase_if(held, [&](const HeldWrite& write) { return write.address >= new_from; });
-    if (error == 0 && size_on_disk() < end && ::ftruncate(file.get(), static_cast<off_t>(end)) != 0) {
+    if (error == 0 && size_on_disk() < end &&
+        ::ftruncate(file.get(), static_cast<off_t>(end)) != 0) {
       error = errno;
     }
   }
@@ -223,8 +225,9 @@ OrderedFile::OrderedFile(const std::filesystem::path& path, Mode mode)
   if (mode == Mode::create) {
     file_ = Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
   } else {
-    file_ = Handle(H5Fopen(path.c_str(), storage_->writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access),
-                   "this HDF5 file is truncated or damaged");
+    file_ =
+        Handle(H5Fopen(path.c_str(), storage_->writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access),
+               "this HDF5 file is truncated or damaged");
   }
 }
 

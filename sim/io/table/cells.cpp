@@ -45,7 +45,8 @@ std::optional<double> plain_number(std::string_view text) {
 }
 
 bool needs_apostrophe(std::string_view text) {
-  return !text.empty() && (std::string_view("=+-@'\t\r").find(text.front()) != npos || number_in(text));
+  return !text.empty() &&
+         (std::string_view("=+-@'\t\r").find(text.front()) != npos || number_in(text));
 }
 
 }  // namespace
@@ -81,14 +82,16 @@ void Lines::close_quotes() {
 
 std::size_t Lines::at_most_left() const {
   std::size_t count = 1;
-  for (auto at = text_.find(newline_, start_); at != npos; at = text_.find(newline_, at + 1)) ++count;
+  for (auto at = text_.find(newline_, start_); at != npos; at = text_.find(newline_, at + 1))
+    ++count;
   return count;
 }
 
 void split(std::string_view line, char separator, Cells& cells) {
   cells.clear();
   for (std::size_t at = 0; at <= line.size(); ++at) {
-    while (at < line.size() && is_blank(line[at]) && (line[at] != separator || separator == blanks)) {
+    while (at < line.size() && is_blank(line[at]) &&
+           (line[at] != separator || separator == blanks)) {
       ++at;
     }
     if (separator == blanks && (at == line.size() || line[at] == '#')) return;
@@ -99,7 +102,8 @@ void split(std::string_view line, char separator, Cells& cells) {
 std::optional<std::string_view> comment_of(std::string_view line) {
   line = trimmed(line);
   if (line.starts_with("\"#")) line.remove_prefix(1);  // as a spreadsheet saves it
-  if (!line.starts_with('#') && !line.starts_with('%') && !line.starts_with("//")) return std::nullopt;
+  if (!line.starts_with('#') && !line.starts_with('%') && !line.starts_with("//"))
+    return std::nullopt;
   for (const char* fault : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
     if (line.starts_with(fault)) return std::nullopt;  // a spreadsheet's error stands for a value
   }

@@ -54,7 +54,8 @@ constexpr std::array lengths{
 constexpr std::array masses{
     NamedSize{" kg ", 1},
     NamedSize{" g ", 1e-3},
-    NamedSize{" msun msol msolar solmass solarmass solarmasses suns m☉ m⊙ modot mo ", si::solar_mass},
+    NamedSize{" msun msol msolar solmass solarmass solarmasses suns m☉ m⊙ modot mo ",
+              si::solar_mass},
     NamedSize{" mearth earthmass earthmasses m⊕ ", 3.986004e14 / si::gravitational_constant},
     NamedSize{" mjup mjupiter jupitermass ", 1.2668653e17 / si::gravitational_constant},
 };
@@ -121,7 +122,8 @@ struct Title {
 Title understand(std::string_view written) {
   const auto titled = [&](std::string_view name, std::string_view unit) {
     const Role role = role_called(name);
-    const bool none = lists(" nbody code codeunits 1 ", bare_title(unit)) || bare_title(unit).empty();
+    const bool none =
+        lists(" nbody code codeunits 1 ", bare_title(unit)) || bare_title(unit).empty();
     return Title{{role, std::string(written), none ? "" : std::string(unit)},
                  bare_title(name) == name_of(role)};
   };
@@ -229,9 +231,10 @@ void require_complete(const Columns& columns) {
   const std::array needed{true, true, true, solid, moving, moving, moving && solid};
   for (std::size_t i = 0; i < needed.size(); ++i) {
     if (!needed[i] || has(static_cast<Role>(i))) continue;
-    throw InputError(fmt::format(
-        "no column is {}; title them mass, x, y, z, vx, vy, vz, or state their order with --columns",
-        role_names[i]));
+    throw InputError(
+        fmt::format("no column is {}; title them mass, x, y, z, vx, vy, vz, or state their order "
+                    "with --columns",
+                    role_names[i]));
   }
 }
 
@@ -264,7 +267,9 @@ std::optional<UnitSizes> sizes_of(const Columns& columns, std::optional<Units> s
     throw InputError(fmt::format(
         "some columns have a unit but {} has none; add it in brackets, or say with --units what "
         "the others are",
-        !mass ? "mass" : !length ? "x" : "vx"));
+        !mass     ? "mass"
+        : !length ? "x"
+                  : "vx"));
   }
   const UnitSizes others = orrery::sizes_of(*stated);
   return UnitSizes{length.value_or(others.length), mass.value_or(others.mass),

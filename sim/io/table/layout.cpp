@@ -42,10 +42,11 @@ Row as_row(std::string_view line) {
     Row row{separator, cells_of(line, separator)};
     row.numbers = std::count_if(row.cells.begin(), row.cells.end(),
                                 [](std::string_view cell) { return number_in(cell).has_value(); });
-    const bool settled = best.numbers >= 5 && 2 * best.numbers > best.cells.size() && separator == blanks &&
-                         std::none_of(best.cells.begin(), best.cells.end(), [](std::string_view cell) {
-                           return !number_in(cell) && number_in(cell.substr(0, cell.find(' ')));
-                         });
+    const bool settled =
+        best.numbers >= 5 && 2 * best.numbers > best.cells.size() && separator == blanks &&
+        std::none_of(best.cells.begin(), best.cells.end(), [](std::string_view cell) {
+          return !number_in(cell) && number_in(cell.substr(0, cell.find(' ')));
+        });
     if (row.numbers > best.numbers && !settled) best = std::move(row);
   }
   return best;
@@ -69,7 +70,8 @@ Cells titles_of(const Line& line, char separator) {
       titles.push_back(cell);
     }
     const std::size_t bracket = titles.back().find_last_of("[]()");
-    open = bracket != std::string_view::npos && std::string_view("[(").find(titles.back()[bracket]) != std::string_view::npos;
+    open = bracket != std::string_view::npos &&
+           std::string_view("[(").find(titles.back()[bracket]) != std::string_view::npos;
   }
   return titles;
 }
@@ -101,16 +103,19 @@ std::vector<Line> read_preamble(Lines& lines, std::size_t least_numbers) {
     const Line line{lines.number(), comment.value_or(lines.text()), comment.has_value()};
     if (!comment) {
       const Row row = as_row(line.text);
-      if (row.numbers >= least_numbers && (least_numbers == 1 || 3 * row.numbers > row.cells.size())) {
+      if (row.numbers >= least_numbers &&
+          (least_numbers == 1 || 3 * row.numbers > row.cells.size())) {
         return preamble;
       }
     }
     preamble.push_back(line);
     // Under a header even a row full of faults is a row, and must be reported.
-    if (!as_header(line, ',').empty()) least_numbers = comment ? std::min<std::size_t>(least_numbers, 3) : 1;
+    if (!as_header(line, ',').empty())
+      least_numbers = comment ? std::min<std::size_t>(least_numbers, 3) : 1;
   }
   throw InputError(
-      "it has no rows of bodies; a row is mass, x, y, z, vx, vy, vz, with commas or spaces between");
+      "it has no rows of bodies; a row is mass, x, y, z, vx, vy, vz, with commas or spaces "
+      "between");
 }
 
 /// The last line that reads as a header; one that is no comment is preferred.
@@ -160,7 +165,8 @@ bool use_header(const Line& header, const std::vector<Line>& preamble, Row& row,
   for (const Line& line : preamble) {
     if (line.number <= header.number || take_units(line, row.separator, columns)) continue;
     if (line.comment) continue;
-    throw InputError(fmt::format("line {}: {} is not a row of numbers", line.number, excerpt(line.text)));
+    throw InputError(
+        fmt::format("line {}: {} is not a row of numbers", line.number, excerpt(line.text)));
   }
   std::string ignored;
   for (const Column& column : columns) {
@@ -182,9 +188,11 @@ std::size_t read_count(const std::vector<Line>& preamble, Layout& layout) {
     const Row row = as_row(line.text);
     if (row.numbers == 0 || row.numbers < row.cells.size()) {
       if (row.numbers >= 3 && 2 * row.numbers >= row.cells.size()) {
-        throw InputError(fmt::format("line {}: {} is not a whole row", line.number, excerpt(line.text)));
+        throw InputError(
+            fmt::format("line {}: {} is not a whole row", line.number, excerpt(line.text)));
       }
-      layout.notes.push_back(fmt::format("skipped line {}, {}", line.number, excerpt(trimmed(line.text))));
+      layout.notes.push_back(
+          fmt::format("skipped line {}, {}", line.number, excerpt(trimmed(line.text))));
       continue;
     }
     for (const std::string_view cell : row.cells) values.push_back(*number_in(cell));
@@ -225,9 +233,9 @@ Columns guess_columns(Row row, std::size_t line) {
         "order with --columns",
         line, width));
   }
-  return columns_stated(fmt::format("{}{}{}{}", name_first ? "name," : "", numbers == 8 ? "id," : "",
-                                    numbers == 5 ? "mass,x,y,vx,vy" : "mass,x,y,z,vx,vy,vz",
-                                    name_last ? ",name" : ""));
+  return columns_stated(fmt::format(
+      "{}{}{}{}", name_first ? "name," : "", numbers == 8 ? "id," : "",
+      numbers == 5 ? "mass,x,y,vx,vy" : "mass,x,y,z,vx,vy,vz", name_last ? ",name" : ""));
 }
 
 }  // namespace
@@ -249,7 +257,8 @@ Layout find_layout(Lines& lines, std::string_view stated) {
   if (layout.princeton) {
     layout.time = 0;  // that line is the radius of the picture
     if (stated.empty()) layout.columns = columns_stated("x[m],y[m],vx[m/s],vy[m/s],mass[kg],name");
-    layout.notes.emplace_back("read as Princeton's course format: x, y, vx, vy, mass and image, in SI");
+    layout.notes.emplace_back(
+        "read as Princeton's course format: x, y, vx, vy, mass and image, in SI");
   }
   layout.guessed = layout.columns.empty();
   if (layout.guessed) layout.columns = guess_columns(row, lines.number());

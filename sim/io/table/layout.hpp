@@ -12,8 +12,8 @@ namespace orrery::table {
 struct Layout {
   char separator = blanks;
   Columns columns;
-  bool guessed = false;              ///< From the number of columns alone.
-  bool princeton = false;            ///< The course format: in SI, and any text may follow the rows.
+  bool guessed = false;    ///< From the number of columns alone.
+  bool princeton = false;  ///< The course format: in SI, and any text may follow the rows.
   std::optional<std::size_t> count;  ///< Of rows, if a line above them gives it.
   double time = 0;
   std::vector<std::string> notes;

@@ -107,7 +107,8 @@ class RowReader {
     while (cells_.size() > width && (cells_.back().empty() || cells_.back().starts_with('#'))) {
       cells_.pop_back();
     }
-    if (cells_.size() + 1 == width && layout_.columns.back().role == Role::name) cells_.emplace_back();
+    if (cells_.size() + 1 == width && layout_.columns.back().role == Role::name)
+      cells_.emplace_back();
     return cells_.size() == width;
   }
 
@@ -137,19 +138,20 @@ class RowReader {
       refuse(fmt::format("{} is {}, not a finite number", name_of(role), excerpt(cell)));
     }
     if (*value < 0 && (role == Role::mass || role == Role::radius)) {
-      refuse(fmt::format("the {} is negative ({}){}", name_of(role), *value,
-                         layout_.guessed
-                             ? fmt::format("; with no header the columns were taken as {}. State "
-                                           "another order with --columns, such as x,y,z,vx,vy,vz,mass",
-                                           order_of(layout_.columns))
-                             : ""));
+      refuse(fmt::format(
+          "the {} is negative ({}){}", name_of(role), *value,
+          layout_.guessed ? fmt::format("; with no header the columns were taken as {}. State "
+                                        "another order with --columns, such as x,y,z,vx,vy,vz,mass",
+                                        order_of(layout_.columns))
+                          : ""));
     }
     marks_.see(cell.substr(0, cell.find('#')), line_);
     return *value;
   }
 
   std::string name(std::string_view cell) const {
-    if (cell.size() > longest_name) refuse(fmt::format("a name is over {} bytes long", longest_name));
+    if (cell.size() > longest_name)
+      refuse(fmt::format("a name is over {} bytes long", longest_name));
     return text_in(layout_.princeton ? cell.substr(0, cell.rfind('.')) : cell);
   }
 
@@ -236,7 +238,8 @@ State read_rows(Lines& lines, const Layout& layout, std::vector<std::string>& no
     throw InputError(fmt::format("it announces {} bodies but has {}", *layout.count, rows.size()));
   }
   if (comments > 0) {
-    notes.push_back(fmt::format("skipped {} comment{} among the rows", comments, comments == 1 ? "" : "s"));
+    notes.push_back(
+        fmt::format("skipped {} comment{} among the rows", comments, comments == 1 ? "" : "s"));
   }
   return rows.finish(notes);
 }
@@ -246,13 +249,15 @@ State read_rows(Lines& lines, const Layout& layout, std::vector<std::string>& no
 Reading read_table(std::string_view text, std::string_view columns, std::optional<Units> stated) {
   Lines lines(text);
   const Layout layout = find_layout(lines, columns);
-  Reading reading{.format = "table", .sizes = sizes_of(layout.columns, stated), .notes = layout.notes};
+  Reading reading{
+      .format = "table", .sizes = sizes_of(layout.columns, stated), .notes = layout.notes};
   reading.state = read_rows(lines, layout, reading.notes);
   reading.state.time = layout.time;
   if (layout.guessed) {
     refuse_if_mass_is_last(reading.state, layout);
-    reading.notes.push_back(fmt::format("no header, so assumed the columns {} (--columns states others)",
-                                        order_of(layout.columns)));
+    reading.notes.push_back(
+        fmt::format("no header, so assumed the columns {} (--columns states others)",
+                    order_of(layout.columns)));
   }
   if (find(layout.columns, Role::z) == nullptr) reading.notes.emplace_back("no z, so z = 0");
   if (find(layout.columns, Role::vx) == nullptr) {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <functional>
+#include <utility>
 
 #include "sim/io/table/cells.hpp"
 #include "sim/io/table/table.hpp"

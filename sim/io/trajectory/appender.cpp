@@ -13,7 +13,8 @@ using Mode = hdf5::OrderedFile::Mode;
 const std::filesystem::path& ordinary_file(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_other(path, ignored)) {
-    throw InputError(fmt::format("cannot write {}: a trajectory needs an ordinary file", path.string()));
+    throw InputError(
+        fmt::format("cannot write {}: a trajectory needs an ordinary file", path.string()));
   }
   return path;
 }
@@ -65,7 +66,8 @@ void Appender::append(std::span<const Snapshot> batch) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
       write_events(batch[i], static_cast<std::int64_t>(frames_ + i));
     }
-    if (chosen_.empty()) write_memory(batch.back().state.integrator_memory, frames_ + batch.size() - 1);
+    if (chosen_.empty())
+      write_memory(batch.back().state.integrator_memory, frames_ + batch.size() - 1);
     if (const int error = file_.commit()) fail_to_write(path_, error);
   }
   if (unnamed_) unnamed_->commit();

@@ -22,7 +22,8 @@ Shape series_shape(hsize_t rows, const Series& one) {
   return one.width == 1 ? Shape{rows} : Shape{rows, one.width};
 }
 
-/// A nameless dataset with no rows yet. Rows are shaped like those of `chunk`, or of `row` if given.
+/// A nameless dataset with no rows yet. Rows are shaped like those of `chunk`, or of `row` if
+/// given.
 Handle create_growing(hid_t file, hid_t type, const Shape& chunk, Shape shape = {},
                       bool compress = false) {
   if (shape.empty()) shape = chunk;

@@ -120,7 +120,8 @@ State read_bodies(hid_t file, hsize_t count) {
               .mass = hdf5::read_list<double>(bodies, "mass", count),
               .components = read_components(file)};
   if (hdf5::exists(bodies, "name")) state.name = hdf5::read_texts(bodies, "name", count);
-  if (hdf5::exists(bodies, "radius")) state.radius = hdf5::read_list<double>(bodies, "radius", count);
+  if (hdf5::exists(bodies, "radius"))
+    state.radius = hdf5::read_list<double>(bodies, "radius", count);
   if (hdf5::exists(bodies, "species")) {
     state.component = hdf5::read_list<std::uint8_t>(bodies, "species", count);
   }

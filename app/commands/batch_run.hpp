@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "app/cli/command.hpp"
+#include "sim/io/trajectory_writer.hpp"
+#include "sim/simulation.hpp"
+
+namespace orrery {
+
+/// A run from the command line, ready for its first step.
+struct BatchRun {
+  std::unique_ptr<Simulation> simulation;
+  Goal goal;
+  Diagnostics initial;  ///< For a resumed run, those of its first frame.
+  Diagnostics latest;   ///< Of the step at which the run started or was last recorded.
+
+  std::unique_ptr<TrajectoryWriter> writer;  ///< If there is a trajectory.
+  std::int64_t every = 1;
+  std::int64_t first_frame_step = 0;  ///< Frames fall on multiples of `every` after it.
+};
+
+// Both refuse bad arguments and outputs before any slow work.
+BatchRun start_run(const Arguments& arguments, const StopFlag& stop);
+BatchRun resume_run(const Arguments& arguments);
+
+}  // namespace orrery

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/shared_options.hpp"
+#include "sim/error.hpp"
+#include "sim/io/bodies.hpp"
+#include "sim/io/gadget.hpp"
+#include "sim/io/table/table.hpp"
+#include "sim/io/trajectory_reader.hpp"
+#include "sim/io/xdmf.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+namespace orrery {
+namespace {
+
+std::string format_of(const Arguments& arguments) {
+  if (const auto stated = arguments.text("--to")) {
+    if (stated == "csv" || stated == "gadget" || stated == "xdmf") return *stated;
+    throw InputError(fmt::format("--to must be one of csv, gadget, xdmf, not '{}'", *stated));
+  }
+  const std::filesystem::path out = *arguments.text("OUT");
+  const std::string extension = lower_case(out.extension().string());
+  if (extension == ".csv") return "csv";
+  if (extension == ".hdf5" || extension == ".h5") return "gadget";
+  if (extension == ".xdmf") return "xdmf";
+  throw InputError(fmt::format("{} does not end in .csv, .hdf5 or .xdmf; give its format with --to",
+                               out.string()));
+}
+
+Scene load_frame(const Arguments& arguments, const Source& source) {
+  const TrajectoryReader reader(source.name);
+  const auto count = static_cast<std::int64_t>(reader.frames());
+  const std::int64_t k =
+      *arguments.integer("--frame", {static_cast<double>(-count), static_cast<double>(count - 1)});
+  Scene scene = reader.scene(k < 0 ? count + k : k);
+  apply_settings(scene, source.settings);
+  for (const std::string& addition : source.additions) add_from_file(scene, addition);
+  for (const std::string& note : scene.notes) fmt::print(stderr, "{}\n", note);
+  return scene;
+}
+
+void write_bodies(const Scene& scene, const std::string& format, OutputFile& out) {
+  const Settings& settings = scene.settings;
+  const bool sized = settings.units != Units::nbody;
+  if (format == "gadget") {
+    write_gadget(survivors(scene.state), settings, out);
+    if (sized) return;
+    fmt::print(stderr,
+               "The numbers have no units (G = {}); other programs will take them for {}.\n",
+               settings.G, describe_units(Units::galactic));
+    return;
+  }
+  write_full_csv(survivors(scene.state), settings.units, out);
+  if (settings.G != unit_system(settings.units).G) {
+    fmt::print(stderr, "A table cannot hold G: read it with --G {}.\n", settings.G);
+  }
+}
+
+void convert(const Arguments& arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported like a full disk
+  const std::string format = format_of(arguments);
+  const std::string path = *arguments.text("OUT");
+  check_output(path, arguments.has("--force"));
+  Source source = source_from(arguments);
+  const bool recorded = is_trajectory(source.name);
+  std::error_code ignored;
+  if (recorded && std::filesystem::equivalent(source.name, path, ignored)) {
+    throw InputError(fmt::format("{} would replace the trajectory that it is made from", path));
+  }
+  if (arguments.has("--frame") && format == "xdmf")
+    throw InputError("XDMF describes every frame, and takes no --frame");
+  if (!is_scene(source.name)) source.settings.emplace("dt", "1");  // none need be chosen
+
+  std::optional<Scene> scene;
+  if (format != "xdmf")
+    scene = arguments.has("--frame") ? load_frame(arguments, source) : load_and_report(source);
+  OutputFile out(path, arguments.has("--force"));
+  if (scene) {
+    write_bodies(*scene, format, out);
+  } else {
+    write_xdmf(source.name, out);
+  }
+  out.commit();
+}
+
+}  // namespace
+
+Command convert_command() {
+  return {
+      "convert", "Write a scene, a file of bodies or a trajectory's frame as CSV or GADGET HDF5.",
+      with_source_options(
+          {{.name = "OUT", .help = "The file to write.", .required = true},
+           {"--frame", "K", "Which frame of a trajectory, from 0; -1, the default, is the last."},
+           {"--to", "csv|gadget|xdmf", "The format, if the name of OUT does not tell it."},
+           force_option()},
+          true),
+      convert};
+}
+
+}  // namespace orrery

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "sim/bench/timing.hpp"
+
+namespace orrery {
+
+/// One line on stderr, if that is a terminal, with the time left. It is erased at the end.
+class Progress {
+ public:
+  Progress();
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  /// Whether it is time to show the line anew.
+  bool due() const;
+  void show(double fraction, const std::string& detail);
+
+  static constexpr double interval = 0.25;  ///< Seconds.
+
+ private:
+  bool on_terminal_;
+  Stopwatch clock_;
+  double shown_at_ = 0;
+};
+
+}  // namespace orrery

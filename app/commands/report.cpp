@@ -1,0 +1,30 @@
+#include "app/commands/report.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace orrery {
+
+void Report::field(std::string key, Value value) {
+  fields_.emplace_back(std::move(key), std::move(value));
+}
+
+void Report::line(std::string label, std::string text) {
+  lines_.emplace_back(std::move(label), std::move(text));
+}
+
+void Report::print(bool json) const {
+  if (!json) {
+    for (const auto& [label, text] : lines_) fmt::print("{:<15}{}\n", label, text);
+    return;
+  }
+  nlohmann::ordered_json object;
+  for (const auto& entry : fields_) {
+    std::visit([&](const auto& value) { object[entry.first] = value; }, entry.second);
+  }
+  // Names come from users' files, which need not be UTF-8.
+  fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+}  // namespace orrery

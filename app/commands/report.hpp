@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace orrery {
+
+/// What a command found, told either as lines for people or as one JSON object.
+class Report {
+ public:
+  using Value = std::variant<bool, std::int64_t, double, std::string, std::vector<double>,
+                             std::vector<std::string>>;
+
+  void field(std::string key, Value value);
+  void line(std::string label, std::string text);
+  void print(bool json) const;
+
+ private:
+  std::vector<std::pair<std::string, Value>> fields_;
+  std::vector<std::pair<std::string, std::string>> lines_;
+};
+
+}  // namespace orrery

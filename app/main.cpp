@@ -13,11 +13,13 @@ int main(int argc, char** argv) {
 
               compare_command(),
 
-              // render_command(),
+#if ORRERY_WINDOW
+              render_command(),
+#endif
 
               bench_command(),
 
-              // devices_command(),
+              devices_command(),
 
               scenes_command(),
 

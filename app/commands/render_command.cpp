@@ -1,0 +1,244 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/render_options.hpp"
+#include "app/commands/shared_options.hpp"
+#include "render/context.hpp"
+#include "render/output/film.hpp"
+#include "render/output/footage.hpp"
+#include "sim/bench/timing.hpp"
+#include "sim/error.hpp"
+#include "sim/experiments/twin.hpp"
+#include "sim/io/output_file.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::int64_t most_frames = 100'000;
+
+struct Output {
+  std::filesystem::path path;
+  PictureSize size;
+  std::optional<std::int64_t> frames;
+  int rate = 30;
+  bool force = false;
+
+  bool video() const { return is_video_name(path); }
+  bool still() const { return !video() && !frames; }
+};
+
+/// A scene to be run, or a trajectory and its first frame.
+struct Material {
+  std::optional<TrajectoryReader> trajectory;
+  Scene scene;
+};
+
+/// Evenly spaced moments; a single one is the end.
+struct Schedule {
+  double start = 0, end = 0;
+  std::int64_t frames = 1;
+
+  double share(std::int64_t k) const {
+    return frames > 1 ? static_cast<double>(k) / static_cast<double>(frames - 1) : 1;
+  }
+  double time(std::int64_t k) const { return std::lerp(start, end, share(k)); }
+};
+
+Output output_from(const Arguments& arguments) {
+  Output output{*arguments.text("--output"),
+                parse_picture_size("--size", arguments.text("--size").value_or("1920x1080")),
+                arguments.integer("--frames", {1, most_frames}),
+                static_cast<int>(arguments.integer("--fps", {1, 240}).value_or(30)),
+                arguments.has("--force")};
+  if (!output.video() && !has_extension(output.path, ".png")) {
+    throw InputError(fmt::format("--output must end in .png, .mp4, .mov, .mkv or .webm, not '{}'",
+                                 output.path.string()));
+  }
+  if (output.video() && !ffmpeg_is_installed()) {
+    throw InputError(fmt::format(
+        "video needs ffmpeg, which is not installed; install it, or get numbered PNGs with "
+        "--output {} --frames {}",
+        std::filesystem::path(output.path).replace_extension(".png").string(),
+        output.frames.value_or(300)));
+  }
+  if (output.video() || output.still()) check_output(output.path, output.force);
+  return output;
+}
+
+void load(const Arguments& arguments, Material& material) {
+  const Source source = source_from(arguments);
+  if (!is_trajectory(source.name)) {
+    material.scene = load_and_report(source);
+    return;
+  }
+  std::vector<std::string> for_runs{"--set", "--add", "--against", "--cells"};
+  for (const auto& setting : source.settings) {
+    if (setting.first != "device" && setting.first != "threads")
+      for_runs.push_back("--" + setting.first);
+  }
+  for (const std::string& flag : for_runs) {
+    if (!arguments.has(flag)) continue;
+    throw InputError(fmt::format("{} does not apply to {}: a trajectory is replayed, not run", flag,
+                                 source.name));
+  }
+  material.scene = material.trajectory.emplace(source.name).scene(0);
+}
+
+Schedule schedule_from(const Arguments& arguments, const Output& output, const Material& material) {
+  const View& view = material.scene.view;
+  Schedule schedule{material.scene.state.time};
+  std::int64_t natural_frames = 10 * output.rate;
+  if (const auto& trajectory = material.trajectory) {
+    const std::vector<double> times = trajectory->times();
+    schedule.end =
+        arguments.number("--until", {times.front(), times.back()}).value_or(times.back());
+    natural_frames = std::lower_bound(times.begin(), times.end(), schedule.end) - times.begin() + 1;
+  } else {
+    const double story = output.still() ? 0 : view.duration;
+    schedule.end = arguments.number("--until", {schedule.start}).value_or(schedule.start + story);
+    if (!output.still() && !arguments.has("--until") && story == 0) {
+      throw InputError(
+          "a film of this source needs --until T, the simulated time at which it ends");
+    }
+  }
+  if (!output.still()) schedule.frames = output.frames.value_or(natural_frames);
+  return schedule;
+}
+
+std::vector<std::unique_ptr<Footage>> footage_from(const Arguments& arguments, Material& material,
+                                                   Renderer& renderer, Style& style) {
+  std::vector<std::unique_ptr<Footage>> runs;
+  Scene& scene = material.scene;
+  if (material.trajectory) {
+    runs.push_back(recorded_footage(*material.trajectory, renderer));
+    return runs;
+  }
+  runs.push_back(live_footage(scene.settings, scene.state, renderer));
+  if (const auto text = arguments.text("--against")) {
+    const Overrides change = parse_assignments("--against", *text);
+    style.run_names[1] = describe_change(change);
+    const Settings twin = twin_settings(scene.settings, change);
+    runs.push_back(live_footage(twin, twin_state(scene.state, scene.settings, twin, change),
+                                renderer, Run::twin));
+  }
+  return runs;
+}
+
+/// Null for a still.
+std::unique_ptr<Film> open_film(const Output& output) {
+  if (output.still()) return nullptr;
+  if (!output.video()) return open_numbered_pngs(output.path, output.force);
+  if (output.size.width % 2 != 0 || output.size.height % 2 != 0) {
+    fmt::print(stderr,
+               "Players need even sides, so the film gains a black pixel on each odd one.\n");
+  }
+  return open_video(output.path, output.size, output.rate, output.force);
+}
+
+Camera camera_for(const Shot& shot, Renderer& renderer, bool keep_centre) {
+  Camera camera = camera_from(shot.view);
+  camera.follow_centre_of_mass = shot.follow_centre_of_mass;
+  if (shot.view.radius == 0) renderer.fit(camera, shot.style);
+  if (keep_centre) camera.centre = shot.view.centre;
+  return camera;
+}
+
+void show_progress(std::int64_t done, std::int64_t frames, const Stopwatch& stopwatch) {
+  if (frames == 1 || isatty(STDERR_FILENO) == 0) return;
+  const double left =
+      stopwatch.seconds() * static_cast<double>(frames - done) / static_cast<double>(done);
+  fmt::print(stderr, "\rframe {} of {}, {} left\033[K", done, frames, format_seconds(left));
+  if (done == frames) fmt::print(stderr, "\r\033[K");
+}
+
+void report(const Output& output, const Schedule& schedule, std::vector<double> drawing_seconds,
+            const Feed& feed, bool json) {
+  const std::string name = output.path.string();
+  if (json) {
+    std::sort(drawing_seconds.begin(), drawing_seconds.end());
+    const nlohmann::ordered_json object{
+        {"output", name},
+        {"width", output.size.width},
+        {"height", output.size.height},
+        {"frames", schedule.frames},
+        {"time", schedule.end},
+        {"renderer", gl_info().renderer},
+        {"feed", feed.name},
+        {"drawing_seconds", drawing_seconds[drawing_seconds.size() / 2]}};
+    fmt::print("{}\n", object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+    return;
+  }
+  const std::string what = output.still()   ? name
+                           : output.video() ? fmt::format("{} frames to {}", schedule.frames, name)
+                                            : fmt::format("{} pictures from {} on", schedule.frames,
+                                                          numbered_name(output.path, 0).string());
+  fmt::print("Wrote {} ({}x{}, drawn by {} from {}).\n", what, output.size.width,
+             output.size.height, gl_info().renderer, feed.name);
+}
+
+void render(const Arguments& arguments) {
+  const Output output = output_from(arguments);
+  Material material;
+  load(arguments, material);
+  Shot shot = shot_from(arguments, material.scene);
+  const Schedule schedule = schedule_from(arguments, output, material);
+
+  const OffscreenContext context;
+  Renderer renderer;
+  Photographer photographer(output.size);
+  const auto runs = footage_from(arguments, material, renderer, shot.style);
+  const StopFlag& stop = stop_on_interrupt();
+  const std::unique_ptr<Film> film = open_film(output);
+
+  Camera camera;
+  std::vector<double> drawing_seconds;
+  const Stopwatch stopwatch;
+  std::int64_t k = 0;
+  for (; k < schedule.frames; ++k) {
+    for (const auto& run : runs) run->show_at(schedule.time(k), shot.style.trail, stop);
+    if (stop) break;
+    if (k == 0) camera = camera_for(shot, renderer, arguments.has("--centre"));
+    if (k > 0) camera.azimuth = shot.view.azimuth + shot.spin * schedule.share(k);
+    Marks marks;
+    if (shot.cells) marks.cells = runs.front()->tree_cells();
+    const Image image = photographer.take(renderer, camera, shot.style, marks, 1.0 / output.rate);
+    film ? film->add(image) : write_png(output.path, image, output.force);
+    drawing_seconds.push_back(photographer.drawing_seconds());
+    show_progress(k + 1, schedule.frames, stopwatch);
+  }
+  if (film) film->finish();
+  if (k == 0) throw RunError("interrupted before the first picture; nothing was written");
+  if (k < schedule.frames) {
+    throw RunError(
+        fmt::format("interrupted; the first {} of {} frames were written", k, schedule.frames));
+  }
+  report(output, schedule, drawing_seconds, renderer.feed(), arguments.has("--json"));
+}
+
+}  // namespace
+
+Command render_command() {
+  std::vector<Option> options{
+      {.name = "--output",
+       .value = "FILE",
+       .help = "A picture (.png) or a film (.mp4, .mov, .mkv, .webm).",
+       .required = true},
+      {"--size", "WxH",
+       fmt::format("1920x1080 unless given; each side from {} to {}.", smallest_picture_side,
+                   largest_picture_side)},
+      {"--until", "T", "The simulated time of the picture, or of a film's last frame."},
+      {"--frames", "K", "So many frames, evenly spaced in time; with .png, as numbered files."},
+      {"--fps", "N", "Frames a second; 30 unless given."},
+      force_option(),
+      json_option()};
+  for (Option& option : look_options()) options.push_back(std::move(option));
+  return {"render", "Draw a picture or a film of a scene, a file or a trajectory, with no display.",
+          with_source_options(std::move(options), true), render};
+}
+
+}  // namespace orrery

@@ -16,20 +16,6 @@ constexpr std::string_view opening =
     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
     "<!-- Written by Orrery. In ParaView, open it with \"XDMF Reader\". -->\n";
 
-std::string xml_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    switch (letter) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-    }
-  }
-  return escaped;
-}
-
 std::string vectors_item(const std::string& group, const char* name,
                          const TrajectorySummary& summary, std::size_t k) {
   return fmt::format(

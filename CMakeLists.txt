@@ -6,6 +6,7 @@ option(ORRERY_CUDA "Use the GPU, if the CUDA Toolkit is installed" ON)
 option(ORRERY_WINDOW "Build the window and the renderer, which need OpenGL" ON)
 option(ORRERY_TESTS "Offer the tests, as the target orrery_tests" ON)
 option(ORRERY_PORTABLE "Compile for every current GPU generation, as a package should" OFF)
+option(ORRERY_UNITY "Compile small files together; clang-tidy needs them apart" ON)
 option(ORRERY_WERROR "Treat warnings as errors" OFF)
 set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

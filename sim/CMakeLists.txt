@@ -15,6 +15,10 @@ if(ORRERY_CUDA)
   target_link_libraries(orrery_sim PRIVATE CUDA::cudart_static)
 endif()
 
+orrery_sources(live live)
+set_source_files_properties(${live} PROPERTIES UNITY_GROUP live)
+set_target_properties(orrery_sim PROPERTIES UNITY_BUILD ${ORRERY_UNITY} UNITY_BUILD_MODE GROUP)
+
 orrery_sources(hot_loops cpu)
 orrery_optimise(${hot_loops} engine/layout.cpp engine/stepper.cpp state.cpp)
 # Each Highway target is one more compilation of the kernels, and these would gain nothing.

@@ -26,11 +26,6 @@ constexpr std::array systems{
     UnitSystem{"m", "kg", "m/s", "s", 1, 1, 1, si::gravitational_constant},
 };
 
-struct Measure {
-  double value;
-  std::string unit;
-};
-
 Measure readable_time(double seconds) {
   struct Span {
     const char* name;
@@ -44,6 +39,8 @@ Measure readable_time(double seconds) {
   }
   return {seconds, "s"};
 }
+
+}  // namespace
 
 Measure measure(double value, Quantity quantity, Units units) {
   const UnitSystem& system = unit_system(units);
@@ -59,8 +56,6 @@ Measure measure(double value, Quantity quantity, Units units) {
   if (value == 0) return {0, readable_time(system.seconds).unit};
   return readable_time(value * system.seconds);
 }
-
-}  // namespace
 
 const UnitSystem& unit_system(Units units) { return systems.at(static_cast<std::size_t>(units)); }
 

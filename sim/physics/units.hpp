@@ -29,6 +29,14 @@ const UnitSystem& unit_system(Units units);
 
 enum class Quantity : std::uint8_t { length, mass, velocity, time, energy };
 
+struct Measure {
+  double value;
+  std::string unit;
+};
+
+/// A value of a system other than `nbody`, in a unit that suits its size.
+Measure measure(double value, Quantity quantity, Units units);
+
 /// A value for people to read, in a unit that suits its size: "12.5 kpc", "340 Myr".
 std::string format_quantity(double value, Quantity quantity, Units units, int digits = 4);
 

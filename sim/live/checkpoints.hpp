@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "sim/live/snapshot.hpp"
+
+namespace orrery::live {
+
+/// What conservation errors are measured from. It holds only under the same law of gravity.
+struct Baseline {
+  Diagnostics diagnostics;
+  double softening = 0, G = 0;
+
+  bool suits(const Settings& settings) const {
+    return softening == settings.softening && G == settings.G;
+  }
+};
+
+struct Checkpoint {
+  Shared<State> state;
+  std::optional<Baseline> baseline;
+};
+
+/// Recent states, oldest first, within a fixed memory budget. The newest is kept whatever its size.
+class Checkpoints {
+ public:
+  explicit Checkpoints(std::size_t budget_bytes) : budget_(budget_bytes) {}
+
+  void push(Checkpoint checkpoint);
+  void pop();
+  /// Of those at or after `time`.
+  void forget_from(double time);
+
+  std::size_t size() const { return kept_.size(); }
+  const Checkpoint& operator[](std::size_t index) const { return kept_.at(index); }
+  std::vector<double> times() const;
+  Timeline timeline() const;
+
+ private:
+  std::deque<Checkpoint> kept_;
+  std::size_t budget_;
+  std::size_t bytes_ = 0;
+};
+
+/// The index into ascending `times`, of which there is at least one, that a Seek asks for.
+std::size_t sought_index(const std::vector<double>& times, const Seek& seek, double now);
+
+}  // namespace orrery::live

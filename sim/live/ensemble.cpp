@@ -1,0 +1,90 @@
+#include "sim/live/ensemble.hpp"
+
+#include "sim/error.hpp"
+
+namespace orrery::live {
+
+Ensemble::Ensemble(const Settings& settings, const Shared<State>& state,
+                   const std::vector<Variation>& twins)
+    : original_(make_simulation(settings, *state)), pictures_{{.bodies = state}} {
+  take_pictures();
+  fork(twins);
+}
+
+void Ensemble::fork(const std::vector<Variation>& twins) {
+  std::vector<Twin> forked;
+  std::vector<RunPicture> pictures{pictures_.front()};
+  for (const Variation& twin : twins) {
+    forked.emplace_back(*original_, twin.change);
+    pictures.push_back({.label = twin.label.empty() ? describe_change(twin.change) : twin.label,
+                        .change = twin.change,
+                        .bodies = pictures.front().bodies});
+    take_picture(forked.back().simulation(), pictures.back());
+  }
+  variations_ = twins;
+  twins_ = std::move(forked);
+  pictures_ = std::move(pictures);
+}
+
+std::int64_t Ensemble::advance(const Goal& goal, const StopFlag& stop) {
+  try {
+    const std::int64_t steps = advance_together(*original_, twins_, goal, stop);
+    if (steps > 0) take_pictures();
+    return steps;
+  } catch (const StepFailed&) {
+    take_pictures();
+    throw;
+  }
+}
+
+double Ensemble::interactions() const {
+  double sum = 0;
+  for (std::size_t run = 0; run < size(); ++run) sum += (*this)[run].work().interactions;
+  return sum;
+}
+
+std::vector<TwinComparison> Ensemble::compare() const {
+  std::vector<TwinComparison> comparisons;
+  for (const Twin& twin : twins_) {
+    const auto comparison = twin.compare(*original_);
+    if (!comparison) return {};
+    comparisons.push_back(*comparison);
+  }
+  return comparisons;
+}
+
+void Ensemble::note_mergers(std::size_t run, const Shared<State>& state) {
+  Shared<State>& bodies = pictures_.at(run).bodies;
+  if (bodies->mergers.size() != state->mergers.size()) bodies = state;
+}
+
+void Ensemble::take_picture(Simulation& simulation, RunPicture& picture) {
+  if (picture.bodies->size() > few_bodies) {
+    const std::shared_ptr<Frame> frame = frames_.lend();
+    simulation.fill(*frame);
+    picture.frame = frame;
+    return;
+  }
+  constexpr std::size_t most_states = 24;
+  if (picture.states.size() == most_states) picture.states.erase(picture.states.begin());
+  picture.states.push_back(std::make_shared<State>(simulation.state()));
+}
+
+void Ensemble::take_pictures() {
+  for (std::size_t run = 0; run < size(); ++run) take_picture((*this)[run], pictures_[run]);
+}
+
+Settings reconciled(const Settings& settings, const Overrides& change) {
+  Settings next = overridden(settings, change);
+  if (next.kernel == Kernel::tuned) return next;
+  const DeviceKind home = next.kernel == Kernel::serial ? DeviceKind::cpu : DeviceKind::gpu;
+  if (change.contains("kernel")) {
+    if (!change.contains("device")) next.device = home;
+    if (!change.contains("solver")) next.solver = SolverKind::direct;
+  } else if (next.device != home || next.solver != SolverKind::direct) {
+    next.kernel = Kernel::tuned;
+  }
+  return next;
+}
+
+}  // namespace orrery::live

@@ -1,0 +1,221 @@
+#include "sim/live/live_run.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "sim/error.hpp"
+
+namespace orrery::live {
+namespace {
+
+constexpr double seconds_between_checkpoints = 0.2;
+
+Shared<State> state_of(const Shared<Scene>& scene) { return {scene, &scene->state}; }
+
+Overrides differences(const Settings& before, const Settings& after) {
+  Overrides changed;
+  for (const SettingRow& row : setting_rows()) {
+    if (row.get(before) != row.get(after)) changed.emplace(row.key, row.get(after));
+  }
+  return changed;
+}
+
+/// "gpu" speaks for itself, and "0.01" does not.
+std::string mark_label(const Overrides& changed) {
+  std::string label;
+  for (const auto& [key, value] : changed) {
+    if (!label.empty()) label += ", ";
+    const bool plain = setting_row(key).type == SettingRow::Type::choice && key != "collisions";
+    label += plain ? value : fmt::format("{} {}", key, value);
+  }
+  return label;
+}
+
+}  // namespace
+
+View fitted_to(View view, const State& state) {
+  if (view.follow && *view.follow >= state.size()) view.follow.reset();
+  if (view.corotate && std::max((*view.corotate)[0], (*view.corotate)[1]) >= state.size()) {
+    view.corotate.reset();
+  }
+  return view;
+}
+
+LiveRun::LiveRun(Shared<Scene> scene, const std::vector<Variation>& twins, Notices& notices)
+    : scene_(std::move(scene)),
+      notices_(notices),
+      ensemble_(scene_->settings, state_of(scene_), twins) {
+  monitor_.restart(ensemble_, std::nullopt);
+  remember({state_of(scene_), std::nullopt});
+}
+
+LiveRun::~LiveRun() { stop_recording(); }
+
+Overrides LiveRun::change(const Overrides& settings) {
+  const Settings before = this->settings();
+  const Settings wanted = reconciled(before, settings);
+  if (wanted == before) return {};
+  State state = ensemble_.original().state();
+  if (wanted.integrator != before.integrator) state.integrator_memory.clear();
+  ensemble_ = Ensemble(wanted, std::make_shared<State>(std::move(state)), twins());
+  meter_ = {};
+  monitor_.restart(ensemble_, std::optional(monitor_.baseline()));
+  Overrides changed = differences(before, this->settings());
+  if (!changed.empty()) monitor_.mark(time(), mark_label(changed));
+  if (recording_) recording_->note_settings(ensemble_.original());
+  return changed;
+}
+
+void LiveRun::fork(const std::vector<Variation>& twins) {
+  ensemble_.fork(twins);
+  meter_ = {};
+  monitor_.forked(ensemble_);
+  if (!twins.empty()) monitor_.mark(time(), "fork");
+}
+
+void LiveRun::edit(const Edit& edit) {
+  Checkpoint before = checkpoint();
+  State state = *before.state;
+  const std::string label = apply_edit(edit, state, settings().G);
+  Checkpoint after{std::make_shared<State>(std::move(state)), std::nullopt};
+  // A reversal keeps the energy, so its error can go on being counted.
+  if (std::holds_alternative<ReverseTime>(edit) && before.baseline) {
+    after.baseline = before.baseline;
+    after.baseline->diagnostics.momentum *= -1;
+    after.baseline->diagnostics.angular_momentum *= -1;
+  }
+  jump_to(after);
+  before_edits_.push(std::move(before));
+  remember(after);
+  monitor_.mark(time(), label);
+}
+
+void LiveRun::undo() {
+  if (before_edits_.size() == 0) throw InputError("there is no edit to undo");
+  const Checkpoint before = before_edits_[before_edits_.size() - 1];
+  jump_to(before);
+  before_edits_.pop();
+  remember(before);
+  monitor_.mark(time(), "undone");
+}
+
+void LiveRun::record(const Record& request) {
+  stop_recording();
+  Scene scene = present();
+  scene.view = fitted_to(request.view, scene.state);
+  recording_ = std::make_unique<Recording>(request, scene);
+}
+
+void LiveRun::stop_recording() {
+  const std::unique_ptr<Recording> recording = std::move(recording_);
+  if (!recording) return;
+  try {
+    recording->finish(ensemble_.original());
+    const RecordingStatus status = recording->status();
+    notices_.tell(fmt::format("Recorded {} frames in {}", status.frames, status.path.string()));
+  } catch (const std::exception& error) {
+    notices_.warn(error.what());
+  }
+}
+
+double LiveRun::grain() const {
+  return settings().integrator == IntegratorKind::radau15 ? 0 : settings().dt;
+}
+
+Scene LiveRun::present() {
+  return {.name = scene_->name,
+          .description = scene_->description,
+          .settings = settings(),
+          .state = ensemble_.original().state(),
+          .view = scene_->view,
+          .epoch = scene_->epoch};
+}
+
+bool LiveRun::advance(const Goal& goal, const StopFlag& stop) {
+  Goal bounded = goal;
+  if (recording_) {
+    bounded.steps = std::min(goal.steps, recording_->steps_to_next_frame(ensemble_.original()));
+  }
+  const double from = time();
+  const double interactions = ensemble_.interactions();
+  monitor_.stepped_from(from);
+  past_.forget_from(std::nextafter(from, INFINITY));
+  const Stopwatch stepping;
+  const std::int64_t steps = ensemble_.advance(bounded, stop);
+  if (stop) {
+    meter_.restart();  // the time of a cancelled step would count against the others
+  } else {
+    meter_.add(steps, time() - from, ensemble_.interactions() - interactions, stepping.seconds());
+  }
+  return true;
+}
+
+void LiveRun::seek(const Seek& seek) {
+  if (time() > past_.timeline().last) remember(checkpoint());
+  const Checkpoint sought = past_[sought_index(past_.times(), seek, time())];
+  if (sought.state->time != time()) jump_to(sought);
+}
+
+void LiveRun::reset() {
+  const Checkpoint start{state_of(scene_), std::nullopt};
+  jump_to(start);
+  monitor_.clear_history();
+  monitor_.forked(ensemble_);
+  before_edits_ = Checkpoints(undo_budget_bytes);
+  remember(start);
+}
+
+bool LiveRun::measure(bool resting, const StopFlag& stop) {
+  if (resting) meter_.restart();
+  if (recording_ && recording_->steps_to_next_frame(ensemble_.original()) == 0) {
+    try {
+      recording_->add_frame(ensemble_.original(), stop);
+    } catch (const std::runtime_error& error) {
+      recording_.reset();
+      notices_.warn(fmt::format("The recording has stopped: {}", error.what()));
+    }
+    return true;
+  }
+  if (!monitor_.measure(ensemble_, resting, stop)) return false;
+  const Shared<State>& state = monitor_.readings()->state;
+  if (state->time > past_.timeline().last &&
+      since_remembered_.seconds() >= seconds_between_checkpoints) {
+    remember({state, monitor_.baseline()});
+  }
+  return true;
+}
+
+void LiveRun::describe(Snapshot& snapshot) const {
+  snapshot.scene = scene_;
+  snapshot.settings = settings();
+  snapshot.time = time();
+  snapshot.step = ensemble_.original().step();
+  snapshot.runs = ensemble_.pictures();
+  snapshot.rates = meter_.rates();
+  snapshot.timeline = past_.timeline();
+  snapshot.timeline.last = std::max(snapshot.timeline.last, time());
+  snapshot.undoable_edits = before_edits_.size();
+  if (recording_) snapshot.recording = recording_->status();
+  monitor_.describe(snapshot);
+}
+
+Checkpoint LiveRun::checkpoint() const {
+  return {std::make_shared<State>(ensemble_.original().state()), monitor_.baseline()};
+}
+
+void LiveRun::remember(Checkpoint checkpoint) {
+  past_.forget_from(checkpoint.state->time);
+  past_.push(std::move(checkpoint));
+  since_remembered_ = {};
+}
+
+void LiveRun::jump_to(const Checkpoint& checkpoint) {
+  Ensemble next(settings(), checkpoint.state, twins());
+  stop_recording();  // a trajectory holds one set of bodies, going forward
+  ensemble_ = std::move(next);
+  meter_.restart();
+  monitor_.restart(ensemble_, checkpoint.baseline);
+}
+
+}  // namespace orrery::live

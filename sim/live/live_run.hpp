@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/live/monitor.hpp"
+#include "sim/live/notices.hpp"
+#include "sim/live/player.hpp"
+#include "sim/live/recording.hpp"
+
+namespace orrery::live {
+
+inline constexpr std::size_t rewind_budget_bytes = 512'000'000;
+inline constexpr std::size_t undo_budget_bytes = 256'000'000;
+
+/// A simulation that can be changed, forked, edited, rewound and recorded as it runs. Each change
+/// builds the new engine before it lets go of the old, so one that throws leaves the run as it was.
+class LiveRun : public Player {
+ public:
+  LiveRun(Shared<Scene> scene, const std::vector<Variation>& twins, Notices& notices);
+  ~LiveRun() override;
+
+  /// Returns the settings that took a new value. Twins fork afresh, to differ in one thing still.
+  Overrides change(const Overrides& settings);
+  void fork(const std::vector<Variation>& twins);
+  void edit(const Edit& edit);
+  void undo();
+  void record(const Record& request);
+  void stop_recording();
+  const std::vector<Variation>& twins() const { return ensemble_.variations(); }
+
+  double time() const override { return ensemble_.original().time(); }
+  double grain() const override;
+  Scene present() override;
+  bool advance(const Goal& goal, const StopFlag& stop) override;
+  void seek(const Seek& seek) override;
+  void reset() override;
+  void watch(const Watch& watch) override { monitor_.watch(watch); }
+  bool measure(bool resting, const StopFlag& stop) override;
+  void describe(Snapshot& snapshot) const override;
+
+ private:
+  const Settings& settings() const { return ensemble_.original().settings(); }
+  Checkpoint checkpoint() const;
+  void remember(Checkpoint checkpoint);
+  void jump_to(const Checkpoint& checkpoint);
+
+  Shared<Scene> scene_;
+  Notices& notices_;
+  Ensemble ensemble_;
+  Monitor monitor_;
+  RateMeter meter_;
+  Checkpoints past_{rewind_budget_bytes}, before_edits_{undo_budget_bytes};
+  Stopwatch since_remembered_;
+  std::unique_ptr<Recording> recording_;
+};
+
+/// A view without the bodies that `state` does not have.
+View fitted_to(View view, const State& state);
+
+}  // namespace orrery::live

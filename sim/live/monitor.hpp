@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/live/checkpoints.hpp"
+#include "sim/live/ensemble.hpp"
+#include "sim/live/pacing.hpp"
+
+namespace orrery::live {
+
+/// The hash and what is watched, as far as a state alone gives them.
+Readings read_state(const Shared<State>& state, const Settings& settings, const Watch& watch);
+
+/// Measures an Ensemble for the readings and plots, each thing as often as it stays cheap.
+class Monitor {
+ public:
+  /// The ensemble is new, or has new twins. Without a baseline, the next measurement gives one.
+  void restart(Ensemble& ensemble, const std::optional<Baseline>& baseline);
+  void forked(Ensemble& ensemble);
+  /// The runs have moved on from `time`.
+  void stepped_from(double time);
+  void watch(const Watch& watch);
+  void mark(double time, const std::string& label);
+  void clear_history() { history_ = std::make_shared<History>(); }
+
+  /// As Player::measure. A missing baseline is always overdue.
+  bool measure(Ensemble& ensemble, bool resting, const StopFlag& stop);
+
+  const std::optional<Baseline>& baseline() const { return baselines_.front(); }
+  const Shared<Readings>& readings() const { return readings_; }
+  void describe(Snapshot& snapshot) const;
+
+ private:
+  void read(Ensemble& ensemble);
+  void check_conservation(Ensemble& ensemble, const StopFlag& stop);
+  History& edit_history();
+
+  Watch watch_;
+  Throttle reading_{1.0 / 60}, conservation_check_{1.0 / 60}, force_check_{1};
+  std::vector<std::optional<Baseline>> baselines_{1};
+  Shared<Readings> readings_;
+  std::optional<Conservation> conservation_;
+  std::optional<ForceError> force_error_;
+  std::optional<ForceTerm> force_term_;
+  Shared<History> history_ = std::make_shared<History>();
+};
+
+}  // namespace orrery::live

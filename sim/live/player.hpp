@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sim/live/snapshot.hpp"
+
+namespace orrery::live {
+
+/// What the Session plays: a live run or a replay.
+class Player {
+ public:
+  virtual ~Player() = default;
+
+  virtual double time() const = 0;
+  /// The time from one state to the next, or 0 if any time can be reached exactly.
+  virtual double grain() const = 0;
+  /// The present state and settings, with the name and view that they were loaded with.
+  virtual Scene present() = 0;
+
+  /// Returns false at the end of a replay. Throws StepFailed or Interrupted.
+  virtual bool advance(const Goal& goal, const StopFlag& stop) = 0;
+  virtual void seek(const Seek& seek) = 0;
+  virtual void reset() = 0;
+
+  virtual void watch(const Watch& watch) = 0;
+  /// Takes one overdue measurement, if there is one. While `resting` every stale one is overdue.
+  virtual bool measure(bool resting, const StopFlag& stop) = 0;
+
+  virtual void describe(Snapshot& snapshot) const = 0;
+};
+
+}  // namespace orrery::live

@@ -1,0 +1,90 @@
+#include "sim/live/replay.hpp"
+
+#include <algorithm>
+
+#include "sim/live/monitor.hpp"
+
+namespace orrery::live {
+
+Replay::Replay(const std::filesystem::path& path)
+    : reader_(path),
+      times_(reader_.times()),
+      scene_(std::make_shared<Scene>(reader_.scene(0))),
+      start_(reader_.diagnostics(0)),
+      history_(std::make_shared<History>(read_history())) {
+  show(0);
+}
+
+double Replay::grain() const {
+  if (times_.size() == 1) return settings_.dt;
+  return (times_.back() - times_.front()) / static_cast<double>(times_.size() - 1);
+}
+
+bool Replay::advance(const Goal& goal, const StopFlag& /*stop*/) {
+  if (at_end()) return false;
+  const double wanted = std::min(goal.until, goal.at_least_until);
+  std::size_t next = index_ + 1;
+  if (std::isfinite(wanted)) {
+    next = std::lower_bound(times_.begin(), times_.end() - 1, wanted) - times_.begin();
+  }
+  show(std::max(next, index_ + 1));
+  return true;
+}
+
+void Replay::seek(const Seek& seek) { show(sought_index(times_, seek, time())); }
+
+void Replay::watch(const Watch& watch) {
+  watch_ = watch;
+  readings_ = std::make_shared<Readings>(read_state(readings_->state, settings_, watch_));
+}
+
+void Replay::describe(Snapshot& snapshot) const {
+  snapshot.scene = scene_;
+  snapshot.replaying = true;
+  snapshot.settings = settings_;
+  snapshot.time = time();
+  snapshot.step = readings_->state->step;
+  snapshot.runs = {picture_};
+  snapshot.readings = readings_;
+  snapshot.conservation = conservation_;
+  snapshot.history = history_;
+  snapshot.timeline = {times_.size(), times_.front(), times_.back()};
+}
+
+Conservation Replay::conservation_at(std::size_t index) const {
+  const Diagnostics now = reader_.diagnostics(index);
+  return {conservation_errors(start_, now), now.virial_ratio()};
+}
+
+History Replay::read_history() const {
+  History history;
+  const std::size_t samples = std::min<std::size_t>(times_.size(), 500);
+  for (std::size_t i = 0; i < samples; ++i) {
+    const std::size_t index = i == 0 ? 0 : i * (times_.size() - 1) / (samples - 1);
+    history.runs.front().conservation.add(times_[index], conservation_at(index));
+  }
+  for (const SettingChange& change : reader_.summary().changes) {
+    history.marks.push_back({change.time, change.key + " " + change.value});
+  }
+  return history;
+}
+
+void Replay::show(std::size_t index) {
+  const auto state = std::make_shared<const State>(reader_.frame(index));
+  settings_ = reader_.settings(index);
+  conservation_ = conservation_at(index);
+  readings_ = std::make_shared<Readings>(read_state(state, settings_, watch_));
+  index_ = index;
+  if (!picture_.bodies || picture_.bodies->mergers.size() != state->mergers.size()) {
+    picture_.bodies = state;
+  }
+  if (state->size() <= few_bodies) {
+    picture_.states = {state};
+    return;
+  }
+  const std::shared_ptr<Frame> frame = frames_.lend();
+  frame->assign(*state);
+  picture_.frame = frame;
+}
+
+}  // namespace orrery::live

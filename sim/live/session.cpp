@@ -1,0 +1,205 @@
+#include "sim/live/session.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/error.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+namespace orrery::live {
+namespace {
+
+constexpr double replay_frames_per_second = 30;
+
+std::string message_of(const std::exception& error) {
+  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return no_memory ? "out of memory; try fewer bodies" : error.what();
+}
+
+}  // namespace
+
+void Session::obey(const Command& command) {
+  try {
+    std::visit([this](const auto& one) { this->handle(one); }, command);
+  } catch (const std::exception& error) {
+    notices_.warn(message_of(error));
+  }
+  ++commands_done_;
+}
+
+Next Session::work(const StopFlag& stop) {
+  try {
+    if (studies_.work(stop)) return Next::go_on;
+  } catch (const Interrupted&) {
+    return Next::go_on;
+  } catch (const std::exception& error) {
+    notices_.warn(message_of(error));
+    return Next::go_on;
+  }
+  if (!player_) return Next::wait_for_command;
+  try {
+    if (player_->measure(transport_.resting(), stop)) return Next::go_on;
+    return transport_.advance(*player_, flat_out_speed(), stop);
+  } catch (const Interrupted&) {
+    return Next::go_on;
+  } catch (const std::exception& error) {
+    // After a failed step the last good state is still measured, unless that fails as well.
+    const bool again = !failure_.empty() && transport_.resting();
+    if (!again) failure_ = message_of(error);
+    transport_.pause(true, *player_);
+    return again ? Next::wait_for_command : Next::go_on;
+  }
+}
+
+void Session::close() {
+  if (player_ && replay() == nullptr) live().stop_recording();
+}
+
+Snapshot Session::snapshot() const {
+  Snapshot snapshot{.source = source_,
+                    .loads = loads_,
+                    .starts = starts_,
+                    .failure = failure_,
+                    .notices = notices_.latest(),
+                    .commands_done = commands_done_};
+  if (player_) player_->describe(snapshot);
+  transport_.describe(snapshot);
+  studies_.describe(snapshot);
+  if (snapshot.paused) snapshot.rates.steps = 0;
+  return snapshot;
+}
+
+void Session::handle(const Load& load) {
+  if (!is_scene(load.source.name) && is_trajectory(load.source.name)) {
+    play(std::make_unique<Replay>(load.source.name), load.source);
+  } else {
+    const auto scene = std::make_shared<Scene>(load_source(load.source));
+    if (load.view) scene->view = fitted_to(*load.view, scene->state);
+    play(std::make_unique<LiveRun>(scene, load.twins, notices_), load.source);
+    for (const std::string& note : scene->notes) notices_.tell(note);
+  }
+  ++loads_;
+  transport_.set_speed(snapshot().scene->view.speed);
+  transport_.pause_at(std::nullopt);
+  transport_.pause(load.paused, *player_);
+}
+
+void Session::handle(const Regenerate& regenerate) {
+  const std::vector<Variation> twins = live().twins();
+  Source source = source_;
+  for (const auto& [key, value] : regenerate.settings) source.settings[key] = value;
+  for (const auto& [key, value] : regenerate.parameters) source.parameters[key] = value;
+  const auto scene = std::make_shared<Scene>(load_source(source));
+  play(std::make_unique<LiveRun>(scene, twins, notices_), source);
+}
+
+void Session::handle(const Change& change) {
+  for (const auto& [key, value] : live().change(change.settings)) source_.settings[key] = value;
+  failure_.clear();
+}
+
+void Session::handle(const Pause& pause) {
+  if (!pause.paused) {
+    failure_.clear();
+    if (replay() != nullptr && replay()->at_end()) handle(Reset{});
+  }
+  transport_.pause(pause.paused, player());
+}
+
+void Session::handle(const Reset& /*reset*/) {
+  player().reset();
+  ++starts_;
+  carry_on();
+}
+
+void Session::handle(const SetSpeed& speed) {
+  transport_.set_speed(require_in_range("speed", speed.speed, non_negative));
+  if (player_) transport_.restart(*player_);
+}
+
+void Session::handle(const Seek& seek) {
+  player().seek(seek);
+  transport_.pause(true, *player_);
+  carry_on();
+}
+
+void Session::handle(const ContinueFromHere& /*command*/) {
+  if (replay() == nullptr) throw InputError("this run is live already");
+  if (replay()->partial()) {
+    throw InputError("this file holds only some of its run's bodies, so the run cannot go on");
+  }
+  const auto scene = std::make_shared<Scene>(player_->present());
+  // Settings typed beside the file's name have waited for this moment.
+  scene->settings = reconciled(scene->settings, source_.settings);
+  play(std::make_unique<LiveRun>(scene, std::vector<Variation>{}, notices_), source_);
+  transport_.pause(false, *player_);
+}
+
+void Session::handle(const Fork& fork) {
+  live().fork(fork.twins);
+  failure_.clear();
+}
+
+void Session::handle(const Edit& edit) {
+  live().edit(edit);
+  carry_on();
+}
+
+void Session::handle(const Undo& /*undo*/) {
+  live().undo();
+  carry_on();
+}
+
+void Session::handle(const SaveScene& save) {
+  Scene scene = player().present();
+  scene.view = fitted_to(save.view, scene.state);
+  save_scene(scene, save.path);
+  notices_.tell(fmt::format("Saved the scene as {}", save.path.string()));
+}
+
+void Session::handle(const Watch& watch) {
+  watch_ = watch;
+  if (player_) player_->watch(watch);
+}
+
+void Session::handle(const Benchmark& benchmark) {
+  studies_.start_benchmark(benchmark.cases, snapshot().settings.precision);
+}
+
+void Session::handle(const MeasureConvergence& /*command*/) {
+  studies_.start_convergence(snapshot().settings.precision);
+}
+
+void Session::handle(const Filming& filming) {
+  const double speed = replay() != nullptr ? flat_out_speed() : snapshot().rates.simulated_time;
+  transport_.film(filming.frames_per_second, speed, player());
+}
+
+Player& Session::player() const {
+  if (!player_) throw InputError("nothing is loaded; choose a scene or drop a file");
+  return *player_;
+}
+
+LiveRun& Session::live() const {
+  auto* run = dynamic_cast<LiveRun*>(&player());
+  if (run == nullptr) throw InputError("this is a replay; choose \"Continue from here\" first");
+  return *run;
+}
+
+void Session::play(std::unique_ptr<Player> next, const Source& source) {
+  next->watch(watch_);
+  player_ = std::move(next);
+  source_ = source;
+  ++starts_;
+  carry_on();
+}
+
+void Session::carry_on() {
+  failure_.clear();
+  transport_.restart(*player_);
+}
+
+double Session::flat_out_speed() const {
+  return replay() != nullptr ? replay_frames_per_second * player_->grain() : 0;
+}
+
+}  // namespace orrery::live

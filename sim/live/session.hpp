@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sim/live/live_run.hpp"
+#include "sim/live/replay.hpp"
+#include "sim/live/studies.hpp"
+#include "sim/live/transport.hpp"
+
+namespace orrery::live {
+
+/// All that the worker thread does, without the thread: it hands each command to the part that it
+/// concerns, and does a little work at a time. This is the one place that the worker's errors
+/// reach.
+class Session {
+ public:
+  void obey(const Command& command);
+  Next work(const StopFlag& stop);
+  /// Ends a recording.
+  void close();
+
+  Snapshot snapshot() const;
+
+ private:
+  void handle(const Load& load);
+  void handle(const Regenerate& regenerate);
+  void handle(const Change& change);
+  void handle(const Pause& pause);
+  void handle(const PauseAt& pause) { transport_.pause_at(pause.time); }
+  void handle(const SingleStep& /*step*/) { transport_.single_step(); }
+  void handle(const Reset& reset);
+  void handle(const SetSpeed& speed);
+  void handle(const Seek& seek);
+  void handle(const ContinueFromHere& command);
+  void handle(const Fork& fork);
+  void handle(const Edit& edit);
+  void handle(const Undo& undo);
+  void handle(const Record& record) { live().record(record); }
+  void handle(const StopRecording& /*stop*/) { close(); }
+  void handle(const SaveScene& save);
+  void handle(const Watch& watch);
+  void handle(const Benchmark& benchmark);
+  void handle(const StopBenchmark& /*stop*/) { studies_.stop_benchmark(); }
+  void handle(const MeasureConvergence& command);
+  void handle(const Filming& filming);
+  void handle(const FilmFrameTaken& /*taken*/) { transport_.film_frame_taken(player()); }
+
+  // These throw InputError if there is no such thing.
+  Player& player() const;
+  LiveRun& live() const;
+  Replay* replay() const { return dynamic_cast<Replay*>(player_.get()); }
+
+  void play(std::unique_ptr<Player> next, const Source& source);
+  /// After anything that gives a failed run another chance or moves it in time.
+  void carry_on();
+  double flat_out_speed() const;
+
+  Notices notices_;
+  std::unique_ptr<Player> player_;
+  Source source_;
+  std::int64_t loads_ = 0, starts_ = 0;
+  Transport transport_;
+  Studies studies_;
+  Watch watch_;
+  std::string failure_;
+  std::int64_t commands_done_ = 0;
+};
+
+}  // namespace orrery::live

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/experiments/convergence.hpp"
+#include "sim/experiments/rounding_inspector.hpp"
+#include "sim/experiments/twin.hpp"
+#include "sim/forces/accuracy.hpp"
+#include "sim/live/commands.hpp"
+#include "sim/live/history.hpp"
+#include "sim/physics/orbit.hpp"
+
+namespace orrery::live {
+
+/// Large parts of a Snapshot are shared and never change, so a new pointer means new contents.
+template <class T>
+using Shared = std::shared_ptr<const T>;
+
+/// What is drawn of one run.
+struct RunPicture {
+  std::string label;  ///< Of a twin, as is the change.
+  Overrides change;
+  Shared<State> bodies;  ///< For masses, names and components: renewed by edits and mergers.
+  /// Many bodies come as a frame. A few come as their latest states, oldest first, for the trails.
+  Shared<Frame> frame;
+  std::vector<Shared<State>> states;
+};
+
+/// Taken from a copy of the state, as often as that stays cheap.
+struct Readings {
+  Shared<State> state;
+  std::string hash;
+  std::vector<TwinComparison> twins;
+  // The rest is there only if it is watched.
+  std::optional<std::size_t> body;
+  std::optional<Orbit> orbit;  ///< Of that body.
+  std::vector<double> histogram;
+  std::vector<TreeCell> cells;
+  std::optional<ForceTerm> force_term;
+};
+
+struct Rates {
+  double steps = 0, simulated_time = 0;  ///< For each second of the wall clock.
+  double interactions = 0;               ///< For each second of stepping.
+  double step_seconds = 0;
+};
+
+/// The states that Seek can reach.
+struct Timeline {
+  std::size_t size = 0;
+  double first = 0, last = 0;
+};
+
+struct RecordingStatus {
+  std::filesystem::path path;
+  std::int64_t frames = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct BenchmarkCurve {
+  struct Point {
+    std::size_t bodies = 0;
+    double step_seconds = 0;
+  };
+
+  std::string label;
+  std::vector<Point> points;
+};
+
+struct Notice {
+  std::int64_t number = 0;  ///< Counts from 1.
+  bool error = false;
+  std::string text;
+};
+
+/// All that a viewer knows of the simulation at one moment.
+struct Snapshot {
+  Shared<Scene> scene;      ///< As it was loaded. Null until one has been; all else is then blank.
+  Source source;            ///< With the settings that were changed since.
+  std::int64_t loads = 0;   ///< Counts the Load commands that succeeded.
+  std::int64_t starts = 0;  ///< Counts those, and whatever else starts the clock afresh.
+  bool replaying = false;
+  Settings settings;
+  double time = 0;
+  std::int64_t step = 0;
+
+  std::vector<RunPicture> runs;  ///< The original, then its twins.
+  Shared<Readings> readings;
+  std::optional<Conservation> conservation;
+  std::optional<ForceError> force_error;
+  Shared<History> history;
+  Rates rates;
+  Timeline timeline;
+  std::size_t undoable_edits = 0;
+  std::optional<RecordingStatus> recording;
+
+  bool paused = false;
+  double speed = 0;
+  std::int64_t film_frames = 0;  ///< How many times the run has waited for a film's frame.
+
+  bool benchmarking = false;
+  std::vector<BenchmarkCurve> benchmark;
+  Shared<std::vector<ConvergenceCurve>> convergence;
+
+  std::string activity;         ///< Slow work in hand, such as "Loading galaxies".
+  std::string failure;          ///< Why the run stopped by itself, and what to try.
+  std::vector<Notice> notices;  ///< The latest few.
+  std::int64_t commands_done = 0;
+  bool idle = false;  ///< Nothing will change until the next command.
+};
+
+}  // namespace orrery::live

@@ -7,7 +7,9 @@ int main(int argc, char** argv) {
       .summary = "A gravitational N-body simulator. With no command, opens the live window.",
       .commands =
           {
-              // view_command(),
+#if ORRERY_WINDOW
+              view_command(),
+#endif
 
               run_command(),
 

@@ -1,0 +1,69 @@
+#include <filesystem>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/shared_options.hpp"
+#include "app/window/viewer.hpp"
+#include "render/output/image.hpp"
+#include "sim/error.hpp"
+#include "sim/io/output_file.hpp"
+
+namespace orrery {
+namespace {
+
+window::Presentation presentation_from(const Arguments& arguments) {
+  window::Presentation shown;
+  shown.scale = arguments.number("--scale", window::interface_scales).value_or(1);
+  shown.projector = arguments.has("--projector");
+  shown.full_screen = arguments.has("--full-screen");
+  shown.folder =
+      std::filesystem::absolute(arguments.text("--folder").value_or(".")).lexically_normal();
+  if (!std::filesystem::is_directory(shown.folder)) {
+    throw InputError("--folder " + shown.folder.string() + " is not a folder");
+  }
+  return shown;
+}
+
+void view(const Arguments& arguments) {
+  window::ViewerOptions options{.source = source_from(arguments),
+                                .paused = arguments.has("--paused"),
+                                .presentation = presentation_from(arguments),
+                                .status_file = arguments.text("--status")};
+  if (const auto size = arguments.text("--size"))
+    options.size = parse_picture_size("--size", *size);
+  if (options.status_file) check_output(*options.status_file, arguments.has("--force"));
+  if (const auto lesson = arguments.text("--lesson")) {
+    if (arguments.has("SOURCE"))
+      throw InputError("a lesson brings its own scenes; give SOURCE or --lesson");
+    options.lesson = load_lesson(*lesson);
+  } else if (is_lesson_file(options.source.name)) {
+    options.lesson = load_lesson(options.source.name);
+  }
+  if (options.lesson) {
+    // What is typed beside a lesson, such as --threads, holds where the lesson does not say.
+    for (LessonStep& step : options.lesson->steps) {
+      step.source.settings.insert(options.source.settings.begin(), options.source.settings.end());
+    }
+  }
+  window::run_viewer(options, stop_on_interrupt());
+}
+
+}  // namespace
+
+Command view_command() {
+  return {"view", "Open the live window; a trajectory is replayed.",
+          with_source_options(
+              {{"--lesson", "NAME",
+                "Give a built-in lesson or a lesson file; `orrery scenes` lists them."},
+               {"--paused", "", "Start paused."},
+               {"--size", "WxH", "The window's size; by default most of the screen."},
+               {"--full-screen", "", "Fill the screen."},
+               {"--projector", "", "Large text and high contrast."},
+               {"--scale", "X", "Enlarge text and controls by this factor, from 0.5 to 3."},
+               {"--folder", "DIR", "Where pictures, videos, trajectories and scenes are saved."},
+               {"--status", "FILE", "Keep what the window shows in this JSON file, for scripts."},
+               force_option()},
+              false),
+          view};
+}
+
+}  // namespace orrery

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "app/window/desk.hpp"
+
+/// What both a key and a control can do.
+namespace orrery::window {
+
+void change_setting(const Desk& desk, const std::string& key, const std::string& value);
+void set_body_count(const Desk& desk, double count);
+void toggle_recording(const Desk& desk);
+void save_present_scene(const Desk& desk);
+void delete_selected(const Desk& desk);
+void fork_twin(const Desk& desk, const Overrides& change);
+/// The rounding that a run is best held against: FMA off if it is on, and on if it is off.
+std::string other_rounding(const Settings& settings);
+
+/// The speed in force, or the one reached flat out.
+double present_speed(const live::Snapshot& run);
+
+/// What the original is called beside its twins, and what they are.
+std::string run_name(const live::Snapshot& run, const Presentation& shown, std::size_t index);
+
+/// "galaxies-001.png" in the folder for saving, with the first number that is not taken.
+std::filesystem::path unused_name(const live::Snapshot& run, const Presentation& shown,
+                                  const std::string& extension);
+
+}  // namespace orrery::window

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "sim/bench/timing.hpp"
+
+namespace orrery::window {
+
+/// Counts frames, and holds them to a rate where the display does not.
+class FrameClock {
+ public:
+  explicit FrameClock(double highest_rate) : shortest_frame_(1 / highest_rate) {}
+
+  /// Returns the seconds since the last frame began.
+  double begin_frame() {
+    std::this_thread::sleep_for(std::chrono::duration<double>(shortest_frame_ - frame_.seconds()));
+    const double seconds = frame_.seconds();
+    frame_ = {};
+    ++frames_;
+    if (const double span = counting_.seconds(); span >= 0.5) {
+      rate_ = frames_ / span;
+      frames_ = 0;
+      counting_ = {};
+    }
+    return seconds;
+  }
+
+  double rate() const { return rate_; }
+
+ private:
+  double shortest_frame_;
+  Stopwatch frame_, counting_;
+  double frames_ = 0;
+  double rate_ = 0;
+};
+
+}  // namespace orrery::window

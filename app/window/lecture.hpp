@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "app/window/desk.hpp"
+
+namespace orrery::window {
+
+/// Steps through a lesson, turning each step into commands and choices of what to show.
+class Lecture {
+ public:
+  void start(Lesson lesson, const Desk& desk);
+  /// Stays put at either end.
+  void move(int steps, const Desk& desk);
+  /// Leaves the run as it is.
+  void end(const Desk& desk);
+
+  const Lesson* lesson() const { return lesson_ ? &*lesson_ : nullptr; }
+  std::size_t step() const { return step_; }
+
+ private:
+  void enter(std::size_t index, bool from_the_step_before, const Desk& desk);
+
+  std::optional<Lesson> lesson_;
+  std::size_t step_ = 0;
+};
+
+}  // namespace orrery::window

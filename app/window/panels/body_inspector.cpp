@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include "app/window/actions.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+using Axes3 = std::array<std::optional<double>, 3>;
+
+Axes3 vector_fields(const Desk& desk, const std::string& name, const std::string& prefix,
+                    const Vec3& value, std::string_view unit) {
+  ImGui::TextDisabled("%s", with_unit(name, unit).c_str());
+  Axes3 typed;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {2, ImGui::GetStyle().ItemSpacing.y});
+  const float width = (ImGui::GetContentRegionAvail().x - 4) / 3;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis > 0) ImGui::SameLine();
+    ImGui::SetNextItemWidth(width);
+    const std::string text = prefix + "xyz"[axis];
+    typed[axis] = desk.controls.number({text, text + ": type a value to change it."}, value[axis],
+                                       {-1e30, 1e30});
+  }
+  ImGui::PopStyleVar();
+  return typed;
+}
+
+void draw_fields(const Desk& desk, const State& state, std::size_t body) {
+  Controls& controls = desk.controls;
+  const UnitSystem& units = unit_system(desk.run.settings.units);
+  const Disabled in_a_replay(!desk.live());
+  ImGui::PushID(static_cast<int>(body));
+  live::EditBody edit{.id = state.id[body]};
+  edit.mass = controls.number(controls.row({"Mass", "Type a value to change it."}),
+                              state.mass[body], non_negative, units.mass);
+  if (!state.radius.empty() || desk.run.settings.collisions == Collisions::merge) {
+    edit.radius =
+        controls.number(controls.row({"Radius", "Bodies that touch merge, if collisions are on."}),
+                        state.radius.empty() ? 0 : state.radius[body], non_negative, units.length);
+  }
+  edit.position = vector_fields(desk, "Position", "", state.position[body], units.length);
+  edit.velocity = vector_fields(desk, "Velocity", "v", state.velocity[body], units.velocity);
+  ImGui::PopID();
+  if (edit.mass || edit.radius || edit.position != Axes3{} || edit.velocity != Axes3{})
+    desk.send(live::Edit{edit});
+}
+
+void draw_elements(const Desk& desk, const State& state, const Orbit& orbit) {
+  const Elements& elements = orbit.elements;
+  const auto degrees = [](double angle) { return fmt::format("{:.2f}°", angle); };
+  heading("Orbit about " + body_label(state, orbit.primary));
+  flush_right(em(4.4F));
+  desk.controls.checkbox(
+      {"Draw", "The conic that it would follow if only these two bodies existed."},
+      desk.shown.ellipse);
+  fact("Semi-major axis", desk.quantity(elements.semi_major_axis, Quantity::length));
+  fact("Eccentricity", fmt::format("{:.5f}", elements.eccentricity));
+  fact("Inclination", degrees(elements.inclination));
+  fact("Ascending node", degrees(elements.ascending_node));
+  fact("Argument of pericentre", degrees(elements.argument_of_pericentre));
+  fact("True anomaly", degrees(elements.true_anomaly));
+  fact("Period",
+       elements.bound() ? desk.quantity(elements.period(orbit.mu), Quantity::time) : "not bound");
+  ImGui::Spacing();
+}
+
+void draw_buttons(const Desk& desk, const live::Readings& readings) {
+  Controls& controls = desk.controls;
+  Camera& camera = desk.shown.camera;
+  const bool following = camera.follow == desk.shown.selected;
+  if (controls.button({"Follow", "Keeps this body in the middle (L, or a double click)."}, 0.31F,
+                      following)) {
+    if (following) {
+      desk.ask(Errand::stop_following);
+    } else {
+      camera.centre_on(desk.shown.selected);
+    }
+  }
+  ImGui::SameLine();
+  {
+    const Disabled orbits_nothing(!readings.orbit);
+    const bool turning = camera.corotate && (*camera.corotate)[1] == readings.body;
+    if (controls.button({"Co-rotate",
+                         "Turns the view with this body and the one that it orbits, so that "
+                         "tadpole and horseshoe orbits stand still."},
+                        0.55F, turning)) {
+      if (turning) {
+        desk.ask(Errand::stop_following);
+      } else {
+        camera = {.radius = camera.radius,
+                  .elevation = camera.elevation,
+                  .corotate = {{readings.orbit->primary, *readings.body}}};
+      }
+    }
+  }
+  ImGui::SameLine();
+  const Disabled in_a_replay(!desk.live());
+  if (controls.button({"Delete", "Takes this body out of the run (Delete)."}, 1))
+    delete_selected(desk);
+}
+
+}  // namespace
+
+void draw_body_inspector(const Desk& desk) {
+  const live::Readings& readings = *desk.run.readings;
+  const State& state = *readings.state;
+  const std::size_t body = readings.body.value_or(*desk.shown.selected);
+  if (body >= state.size()) return;
+  {
+    const UsingFace large(Face::large_bold);
+    ImGui::TextUnformatted(body_label(state, body).c_str());
+  }
+  flush_right(em(3.4F));
+  const bool close = desk.controls.button({"Close", "Esc, or a click on empty sky."}, 1);
+  draw_buttons(desk, readings);
+  draw_fields(desk, state, body);
+  if (readings.orbit) draw_elements(desk, state, *readings.orbit);
+  if (close) desk.shown.selected.reset();
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+void draw_step_buttons(const Desk& desk) {
+  const std::size_t step = desk.facts.lesson_step, steps = desk.facts.lesson->steps.size();
+  const std::string place = fmt::format("{} / {}", step + 1, steps);
+  flush_right(ImGui::CalcTextSize(place.c_str()).x +
+              3 * (em(1.9F) + ImGui::GetStyle().ItemSpacing.x));
+  ImGui::AlignTextToFramePadding();
+  ImGui::TextDisabled("%s", place.c_str());
+  const auto button = [&](const Label& label, bool enabled, Errand errand) {
+    ImGui::SameLine();
+    const Disabled unless(!enabled);
+    if (desk.controls.button(label, em(1.9F))) desk.ask(errand);
+  };
+  button({"←", "The previous step (Page Up)."}, step > 0, Errand::previous_step);
+  button({"→", "The next step (Page Down)."}, step + 1 < steps, Errand::next_step);
+  button({"×", "Ends the lesson; the run goes on."}, true, Errand::end_lesson);
+}
+
+}  // namespace
+
+void draw_lessons_tab(const Desk& desk) {
+  note("Page Down or a clicker goes to the next step.");
+  ImGui::PushStyleVar(ImGuiStyleVar_ButtonTextAlign, {0, 0.5F});
+  for (const BuiltInLesson& lesson : built_in_lessons()) {
+    const bool current = desk.facts.lesson != nullptr && desk.facts.lesson->name == lesson.name;
+    if (desk.controls.button({lesson.title, lesson.description}, 1, current))
+      desk.ask(StartLesson{lesson.name});
+  }
+  ImGui::PopStyleVar();
+  note("To give a lesson of your own, drop its file on the window.");
+}
+
+void draw_caption(const Desk& desk, Room& room) {
+  if (desk.facts.lesson == nullptr) return;
+  const LessonStep& step = desk.facts.lesson->steps[desk.facts.lesson_step];
+  const ImGuiStyle& style = ImGui::GetStyle();
+  const float margin = std::round(em(0.5F));
+  const float width = room.width() - 2 * margin;
+  float height = 2 * style.WindowPadding.y + ImGui::GetFrameHeightWithSpacing() + 1;
+  // In projector mode the usual text is large already.
+  const Face face = desk.shown.projector ? Face::text : Face::large;
+  {
+    const UsingFace caption(face);
+    height +=
+        ImGui::CalcTextSize(step.caption.c_str(), nullptr, false, width - 2 * style.WindowPadding.x)
+            .y;
+  }
+  height = std::min(std::ceil(height), room.height() / 2);
+  const Card card("caption", {room.left + margin, room.bottom - margin}, {width, height}, {0, 1});
+  room.bottom -= margin + height;
+  {
+    const UsingFace title(Face::large_bold);
+    ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(colour::accent), "%s", step.title.c_str());
+  }
+  draw_step_buttons(desk);
+  const UsingFace caption(face);
+  ImGui::TextWrapped("%s", step.caption.c_str());
+}
+
+}  // namespace orrery::window

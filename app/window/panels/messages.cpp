@@ -1,0 +1,73 @@
+#include "app/window/panels/messages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+std::string busy_with(const Desk& desk) {
+  const double seconds = desk.facts.seconds_since_news;
+  if (!desk.run.activity.empty() && seconds > 0.25) return desk.run.activity + "…";
+  if (desk.run.paused || desk.run.benchmarking || !desk.live() || seconds < 1.5) return {};
+  return fmt::format(
+      "Summing the forces of {} bodies on the {}: {:.0f} s so far. The controls still work.",
+      with_commas(std::ssize(desk.bodies().mass)),
+      desk.run.settings.device == DeviceKind::gpu ? "GPU" : "CPU", seconds);
+}
+
+}  // namespace
+
+void Messages::hear(const std::vector<live::Notice>& notices) {
+  for (const live::Notice& notice : notices) {
+    if (notice.number > heard_) add(notice.error, notice.text);
+    heard_ = std::max(heard_, notice.number);
+  }
+}
+
+void Messages::draw(const Desk& desk, const Room& room) {
+  float top = room.top + em(0.6F);
+  int count = 0;
+  const auto show = [&](const std::string& text, ImU32 edge) {
+    if (text.empty()) return;
+    const float padding = 2 * ImGui::GetStyle().WindowPadding.x;
+    const float widest = std::clamp(room.width() - em(2), em(14), em(34));
+    const ImVec2 size = ImGui::CalcTextSize(text.c_str(), nullptr, false, widest);
+    ImGui::PushStyleColor(ImGuiCol_Border, edge);
+    const Card card(fmt::format("message {}", count++).c_str(), {room.middle(), top},
+                    {size.x + padding + 2, size.y + 2 * ImGui::GetStyle().WindowPadding.y},
+                    {0.5F, 0}, FLT_MAX, ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoScrollbar);
+    ImGui::PopStyleColor();
+    ImGui::TextWrapped("%s", text.c_str());
+    top += ImGui::GetWindowHeight() + em(0.3F);
+  };
+  if (!desk.run.failure.empty()) show("Paused: " + desk.run.failure, colour::red);
+  show(busy_with(desk), colour::amber);
+  if (desk.shown.adding_bodies) {
+    show("Drag in the picture to add a body with that velocity. Esc ends.", colour::green);
+  }
+  for (std::size_t i = 0; i < latest_.size(); ++i) {
+    const bool error = latest_[i].error;
+    if (ages_[i].seconds() < (error ? 10 : 5))
+      show(latest_[i].text, error ? colour::red : colour::accent);
+  }
+}
+
+void Messages::add(bool error, std::string text) {
+  constexpr std::size_t most = 4;
+  const bool again = !latest_.empty() && latest_.back().text == text;
+  if (!again) {
+    fmt::print(stderr, "{}\n", text);
+    latest_.push_back({0, error, std::move(text)});
+    ages_.emplace_back();
+  }
+  ages_.back() = {};
+  if (latest_.size() <= most) return;
+  latest_.erase(latest_.begin());
+  ages_.erase(ages_.begin());
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+struct Reading {
+  Label label;
+  std::string value;
+  float width = 0;     ///< In ems; fixed, so that changing digits move nothing.
+  int importance = 0;  ///< The least important go first where they do not all fit.
+  Face face = Face::bold;
+};
+
+std::string method_of(const live::Snapshot& run) {
+  const Settings& settings = run.settings;
+  if (run.replaying) return "replay";
+  std::string text = settings.device == DeviceKind::gpu ? "GPU" : "CPU";
+  for (const char* key : {"precision", "rounding", "integrator"})
+    text += " · " + setting_text(settings, key);
+  if (settings.solver == SolverKind::tree) text += " · tree";
+  if (settings.kernel != Kernel::tuned) text += " · " + setting_text(settings, "kernel");
+  return text;
+}
+
+std::vector<Reading> readings_of(const Desk& desk) {
+  const live::Snapshot& run = desk.run;
+  const auto rate = [&](double value) { return value > 0 ? with_prefix(value) : "–"; };
+  const std::string method = method_of(run);
+  return {
+      {{"Method",
+        "Device, precision, rounding and integrator. Tab shows the panel that sets them."},
+       method,
+       ImGui::CalcTextSize(method.c_str()).x / em(1) + 0.6F,
+       desk.shown.panel ? 0 : 9},
+      {{"Bodies", "How many bodies there are."},
+       with_commas(std::ssize(desk.bodies().mass) - std::ssize(desk.bodies().mergers)),
+       4.4F,
+       8},
+      {{"Time", fmt::format("Simulated time, after {} steps.", with_commas(run.step))},
+       desk.quantity(run.time, Quantity::time),
+       5,
+       3},
+      {{"Steps/s", fmt::format("Steps for each second of the wall clock. One step takes {}.",
+                               format_seconds(run.rates.step_seconds))},
+       rate(run.rates.steps),
+       3.5F,
+       7},
+      {{"Interactions/s",
+        "Bodies × bodies with mass for each force evaluation, per second of stepping."},
+       rate(run.rates.interactions),
+       5.6F,
+       6},
+      {{"Energy error",
+        "|E − E₀| / |E₀|, summed in double. Editing a body or the softening sets a new E₀."},
+       run.conservation ? fmt::format("{:.2e}", run.conservation->errors.energy) : "–",
+       5,
+       8},
+      {{"State hash", "Of the bits of all positions and velocities: equal hashes, equal states."},
+       run.readings->hash,
+       8.4F,
+       4,
+       Face::mono},
+      {{"Frames/s", "Pictures drawn each second. The simulation runs at its own pace."},
+       fmt::format("{:.0f}", desk.facts.frames_per_second),
+       3.8F,
+       2},
+      {{"Picture from", "How positions reach OpenGL. " + desk.facts.feed.advice},
+       desk.facts.feed.name,
+       7.4F,
+       1},
+  };
+}
+
+}  // namespace
+
+void draw_readings_bar(const Desk& desk, Room& room) {
+  const float height = std::round(em(2.9F));
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+  const Card card("readings", {room.left, room.top}, {room.width(), height}, {0, 0}, FLT_MAX,
+                  ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  ImGui::PopStyleVar(2);
+  room.top += height;
+
+  ImGui::SetCursorPosY(std::round(em(0.72F)));
+  if (desk.controls.button({"Panel", "Show or hide the controls (Tab)."}, em(3.4F),
+                           desk.shown.panel)) {
+    desk.shown.panel = !desk.shown.panel;
+  }
+  ImGui::SameLine();
+  if (desk.controls.button({"?", "Keys and mouse (F1)."}, em(1.5F), desk.shown.help)) {
+    desk.shown.help = !desk.shown.help;
+  }
+
+  std::vector<Reading> readings = readings_of(desk);
+  float left = em(7.4F);
+  const auto spare = [&] {
+    float rest = room.width() - left;
+    for (const Reading& reading : readings) rest -= em(reading.width + 0.7F);
+    return rest;
+  };
+  while (!readings.empty() && spare() < 0) {
+    readings.erase(std::min_element(
+        readings.begin(), readings.end(),
+        [](const Reading& a, const Reading& b) { return a.importance < b.importance; }));
+  }
+  const float gap = em(0.7F) + std::min(em(2), spare() / static_cast<float>(readings.size() + 1));
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, std::round(em(0.1F))});
+  for (const Reading& reading : readings) {
+    ImGui::SetCursorPos({std::round(left), std::round(em(0.35F))});
+    ImGui::BeginGroup();
+    ImGui::TextDisabled("%s", reading.label.text.c_str());
+    {
+      const UsingFace face(reading.face);
+      ImGui::TextUnformatted(reading.value.c_str());
+    }
+    ImGui::EndGroup();
+    desk.controls.explain({"Reading/" + reading.label.text, reading.label.help});
+    left += em(reading.width) + gap;
+  }
+  ImGui::PopStyleVar();
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include "app/window/actions.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+#include "sim/hardware.hpp"
+
+namespace orrery::window {
+namespace {
+
+void draw_kernel_menu(const Desk& desk) {
+  const Settings& settings = desk.run.settings;
+  const bool gpu = settings.device == DeviceKind::gpu;
+  const std::vector<Choice> choices{
+      {"tuned", "The fastest code for this device."},
+      {"tiled", "GPU only: the textbook kernel, with tiles in shared memory.", gpu},
+      {"global", "GPU only: every thread reads every body from global memory.", gpu},
+      {"serial", "CPU only: the plain double loop on one thread.", !gpu}};
+  const Label label{"Kernel", std::string(setting_row("kernel").help)};
+  const auto chosen =
+      desk.controls.menu(desk.controls.row(label), choices, setting_text(settings, "kernel"));
+  if (chosen) change_setting(desk, "kernel", choices[*chosen].text);
+}
+
+void draw_forces(const Desk& desk) {
+  const Settings& settings = desk.run.settings;
+  heading("Forces");
+  setting_control(desk, "Softening", "softening");
+  setting_control(desk, "Solver", "solver");
+  if (settings.solver == SolverKind::tree) {
+    setting_control(desk, "Opening θ", "theta");
+  } else {
+    draw_kernel_menu(desk);
+  }
+  if (settings.device == DeviceKind::cpu) setting_control(desk, "Threads", "threads");
+  setting_control(desk, "Collisions", "collisions");
+  if (settings.collisions == Collisions::merge && desk.bodies().radius.empty()) {
+    note("These bodies have no radii, so none will touch. The inspector can give one a radius.");
+  }
+  if (settings.solver == SolverKind::tree) {
+    exhibit_checkbox(desk, {"Show the tree's cells", "The largest cells of the octree."},
+                     Exhibit::tree_cells);
+  }
+  exhibit_checkbox(desk,
+                   {"Measure the force error",
+                    "Holds the forces on a sample of bodies against a direct sum in long double."},
+                   Exhibit::force_error);
+}
+
+}  // namespace
+
+void setting_control(const Desk& desk, const std::string& text, const std::string& key) {
+  const SettingRow& row = setting_row(key);
+  const UnitSystem& units = unit_system(desk.run.settings.units);
+  const Label label{text, std::string(row.help)};
+  const std::string current = row.get(desk.run.settings);
+  desk.controls.row(label);
+  if (row.type != SettingRow::Type::choice) {
+    const std::string shown = row.type == SettingRow::Type::number
+                                  ? fmt::format("{:.6g}", parse_number(key, current))
+                                  : current;
+    const std::string_view unit = key == "dt" ? units.time : key == "softening" ? units.length : "";
+    if (const auto typed = desk.controls.field(label, shown, unit))
+      change_setting(desk, key, *typed);
+    return;
+  }
+  std::vector<Choice> choices;
+  choices.reserve(row.choices.size());
+  for (const std::string_view choice : row.choices) choices.push_back({std::string(choice)});
+  const auto chosen = choices.size() == 2 ? desk.controls.segments(
+                                                label, choices, current == choices[0].text ? 0 : 1)
+                                          : desk.controls.menu(label, choices, current);
+  if (chosen) change_setting(desk, key, choices[*chosen].text);
+}
+
+void force_error_facts(const Desk& desk) {
+  const std::optional<ForceError>& error = desk.run.force_error;
+  heading("Force error");
+  fact("Median", error ? fmt::format("{:.1e}", error->median) : "–");
+  fact("99th percentile", error ? fmt::format("{:.1e}", error->percentile_99) : "–");
+}
+
+void draw_run_tab(const Desk& desk) {
+  if (desk.run.replaying) {
+    note(
+        "This is a recording, with the settings that it was made with. \"Continue from here\" "
+        "turns the present frame into a live run.");
+  }
+  const Disabled in_a_replay(!desk.live());
+  heading("Steps");
+  setting_control(desk, "Integrator", "integrator");
+  setting_control(desk, "Time step", "dt");
+  if (desk.run.settings.integrator == IntegratorKind::radau15)
+    note("radau15 chooses its own steps.");
+  draw_forces(desk);
+  if (!gpu_survey().usable()) {
+    ImGui::Spacing();
+    note("The GPU is off: " + gpu_survey().why_none);
+  }
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "app/window/actions.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+/// "mass_ratio" as "Mass ratio".
+std::string in_words(std::string name) {
+  std::replace(name.begin(), name.end(), '_', ' ');
+  if (!name.empty()) name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
+  return name;
+}
+
+void draw_generator(const Desk& desk) {
+  Controls& controls = desk.controls;
+  const auto count = static_cast<double>(desk.bodies().size());
+  const Label bodies{"Bodies", "Generates the scene again with so many bodies."};
+  if (const auto typed = controls.field(controls.row(bodies), fmt::format("{:.0f}", count))) {
+    desk.send(live::Regenerate{.settings = {{"bodies", *typed}}});
+  }
+  controls.row({});
+  if (const auto more = controls.segments({"Bodies", "Half or twice as many ([ and ])."},
+                                          {{"÷ 2"}, {"× 2"}}, 2)) {
+    set_body_count(desk, *more == 0 ? count / 2 : count * 2);
+  }
+  const Label seed{"Seed", std::string(setting_row("seed").help)};
+  if (const auto typed =
+          controls.field(controls.row(seed), setting_text(desk.run.settings, "seed"))) {
+    desk.send(live::Regenerate{.settings = {{"seed", *typed}}});
+  }
+}
+
+void draw_parameters(const Desk& desk) {
+  heading("Parameters");
+  for (const SceneParameter& parameter : desk.run.scene->parameters) {
+    const Label label{in_words(parameter.name),
+                      fmt::format("{} From {:g} to {:g}.", parameter.help, parameter.range.lowest,
+                                  parameter.range.highest)};
+    desk.controls.row(label, 10);
+    if (const auto value = desk.controls.number(label, parameter.value, parameter.range)) {
+      desk.send(live::Regenerate{.parameters = {{parameter.name, fmt::format("{}", *value)}}});
+    }
+  }
+}
+
+void draw_components(const Desk& desk) {
+  heading("Components");
+  std::vector<std::string>& hidden = desk.shown.style.hidden;
+  int index = 0;
+  for (const Component& component : desk.bodies().components) {
+    bool visible = std::count(hidden.begin(), hidden.end(), component.name) == 0;
+    const auto [red, green, blue] = component.colour;
+    ImGui::PushID(index++);
+    ImGui::PushStyleColor(ImGuiCol_CheckMark, {red, green, blue, 1});
+    if (desk.controls.checkbox({component.name, "Hidden bodies still pull on the others."},
+                               visible)) {
+      std::erase(hidden, component.name);
+      if (!visible) hidden.push_back(component.name);
+    }
+    ImGui::PopStyleColor();
+    ImGui::PopID();
+  }
+}
+
+}  // namespace
+
+void draw_scene_tab(const Desk& desk) {
+  const Scene& scene = *desk.run.scene;
+  if (!scene.description.empty()) note(scene.description);
+  for (const std::string& assumed : scene.notes) note(assumed, colour::amber);
+  if (desk.live() && scene.generated) draw_generator(desk);
+  if (desk.live() && !scene.parameters.empty()) draw_parameters(desk);
+  if (desk.bodies().components.size() > 1) draw_components(desk);
+  heading("Open");
+  const Label file{"File",
+                   "The path of a scene, a lesson, a file of bodies or a trajectory. Dropping it "
+                   "on the window does the same."};
+  const auto path = desk.controls.field(desk.controls.row(file), "");
+  if (path && !path->empty()) desk.ask(Open{*path});
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,117 @@
+#include <array>
+
+#include "app/window/actions.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+#include "sim/hardware.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+namespace orrery::window {
+namespace {
+
+struct Tab {
+  const char* name;
+  const char* help;
+  void (*draw)(const Desk&);
+};
+
+constexpr std::array tabs{
+    Tab{"Run", "Integrator, time step and solver.", draw_run_tab},
+    Tab{"Scene", "The number of bodies, the scene's parameters and its components.",
+        draw_scene_tab},
+    Tab{"View", "Camera, colours, trails and text size.", draw_view_tab},
+    Tab{"Plots", "Conservation, speed, convergence and rounding.", draw_plots_tab},
+    Tab{"Twin", "Fork the run with one thing changed.", draw_twin_tab},
+    Tab{"Sandbox", "Add, throw and delete bodies, and reverse time.", draw_sandbox_tab},
+    Tab{"Lessons", "Ready-made steps with captions, for a lecture.", draw_lessons_tab},
+    Tab{"Save", "Trajectories, pictures, videos and scene files.", draw_save_tab},
+};
+
+void draw_scene_menu(const Desk& desk) {
+  std::vector<Choice> choices;
+  for (const BuiltInScene& scene : built_in_scenes())
+    choices.push_back({scene.name, scene.description});
+  const Label label{"Scene menu", "Starts a scene afresh. Drop a file on the window to open it."};
+  desk.controls.row({"Scene", label.help});
+  const std::string current = std::filesystem::path(desk.run.source.name).filename().string();
+  if (const auto chosen = desk.controls.menu(label, choices, current))
+    desk.ask(Open{choices[*chosen].text});
+}
+
+/// `choices` stand for the setting's values from `first` on.
+template <class Enum>
+void draw_switch(const Desk& desk, const std::string& text, const std::string& key, Enum current,
+                 const std::vector<Choice>& choices, std::size_t first = 0) {
+  const SettingRow& row = setting_row(key);
+  const Label label{text, std::string(row.help)};
+  const auto chosen = desk.controls.segments(desk.controls.row(label), choices,
+                                             static_cast<std::size_t>(current) - first);
+  if (chosen) change_setting(desk, key, std::string(row.choices[first + *chosen]));
+}
+
+void draw_switches(const Desk& desk) {
+  const Disabled in_a_replay(!desk.live());
+  const Settings& settings = desk.run.settings;
+  const GpuSurvey& survey = gpu_survey();
+  const std::string gpu_help =
+      survey.usable() ? survey.gpus.front().name + ". The run goes on from the same state (G)."
+                      : "The GPU is off: " + survey.why_none;
+  draw_switch(
+      desk, "Device", "device", settings.device,
+      {{"CPU", "Every core, with vector instructions. The run goes on from the same state (G)."},
+       {"GPU", gpu_help, survey.usable()}},
+      1);
+  draw_switch(desk, "Precision", "precision", settings.precision,
+              {{"double", "64 bits, about 16 digits, for state and arithmetic alike (P)."},
+               {"single", "32 bits, about 7 digits. Switching rounds the present state (P)."}});
+  draw_switch(
+      desk, "Rounding", "rounding", settings.rounding,
+      {{"fast", "FMA on, a quick 1/r³ and sums in any order. CPU and GPU differ in the last bits."},
+       {"fused", "FMA on: a·b + c is rounded once. The same bits on every CPU and GPU (M)."},
+       {"separate",
+        "FMA off: the product is rounded, then the sum. The same bits on every CPU and GPU (M)."},
+       {"truncated", "The product is cut toward zero, then added, as on the GPUs of 2009."}});
+}
+
+void draw_tab_buttons(const Desk& desk) {
+  constexpr std::size_t across = 4;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {2, 2});
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
+  for (std::size_t i = 0; i < tabs.size(); ++i) {
+    if (i % across > 0) ImGui::SameLine();
+    const bool open = i == desk.shown.tab;
+    ImGui::PushStyleColor(ImGuiCol_Button, open ? ImGui::GetColorU32(ImGuiCol_Header) : 0);
+    ImGui::PushStyleColor(ImGuiCol_Text,
+                          ImGui::GetColorU32(open ? ImGuiCol_Text : ImGuiCol_TextDisabled));
+    const bool pressed = ImGui::Button(
+        tabs[i].name,
+        {(ImGui::GetContentRegionAvail().x + 2) / static_cast<float>(across - i % across) - 2, 0});
+    ImGui::PopStyleColor(2);
+    desk.controls.explain({std::string("Tab/") + tabs[i].name, tabs[i].help});
+    if (pressed) desk.shown.tab = i;
+  }
+  ImGui::PopStyleVar(2);
+}
+
+}  // namespace
+
+void draw_side_panel(const Desk& desk, Room& room) {
+  if (!desk.shown.panel) return;
+  const float margin = std::round(em(0.5F));
+  const float width = std::round(em(20.4F));
+  const Card card("side panel", {room.left + margin, room.top + margin},
+                  {width, room.height() - 2 * margin});
+  room.left += margin + width;
+
+  draw_scene_menu(desk);
+  draw_switches(desk);
+  ImGui::Separator();
+  draw_tab_buttons(desk);
+  ImGui::Spacing();
+  ImGui::Separator();
+  const Tab& tab = tabs.at(desk.shown.tab);
+  if (ImGui::BeginChild(tab.name)) tab.draw(desk);
+  ImGui::EndChild();
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/window/actions.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+void draw_camera(const Desk& desk) {
+  Controls& controls = desk.controls;
+  Camera& camera = desk.shown.camera;
+  if (controls.button({"Fit", "Frames nearly all visible bodies (F)."}, 0.2F))
+    desk.ask(Errand::fit_view);
+  ImGui::SameLine();
+  if (controls.button({"Centre of mass", "Keeps it in the middle (C)."}, 0.55F,
+                      camera.follow_centre_of_mass)) {
+    if (camera.follow_centre_of_mass) {
+      desk.ask(Errand::stop_following);
+    } else {
+      camera.centre_on(std::nullopt);
+    }
+  }
+  ImGui::SameLine();
+  if (controls.button({"Scene's view", "Goes back to the view that the scene came with."}, 1)) {
+    desk.ask(desk.run.scene->view);
+  }
+  if (!camera.follow && !camera.corotate) return;
+  ImGui::AlignTextToFramePadding();
+  const auto name = [&](std::size_t body) { return body_label(desk.bodies(), body); };
+  const std::string text = camera.corotate ? "Turning with " + name((*camera.corotate)[1])
+                                           : "Following " + name(*camera.follow);
+  ImGui::TextDisabled("%s", text.c_str());
+  flush_right(em(4));
+  if (controls.button({"Let go", "The camera stays where it is."}, 1))
+    desk.ask(Errand::stop_following);
+}
+
+void draw_trail_slider(const Desk& desk) {
+  const View& view = desk.run.scene->view;
+  const double usual = view.trail > 0   ? view.trail
+                       : view.speed > 0 ? 3 * view.speed
+                                        : 300 * desk.run.settings.dt;
+  const Range range{usual / 20, usual * 20};
+  double& trail = desk.shown.style.trail;
+  const Label label{"Trails", "The simulated time that a trail spans; none at the left end."};
+  if (desk.controls.slider(desk.controls.row(label), trail, range,
+                           trail > 0 ? desk.quantity(trail, Quantity::time, 3) : "none", true) &&
+      trail < 1.01 * range.lowest) {
+    trail = 0;
+  }
+}
+
+void draw_picture(const Desk& desk) {
+  Controls& controls = desk.controls;
+  Style& style = desk.shown.style;
+  heading("Picture");
+  if (const auto chosen = controls.segments(
+          controls.row({"Colour by", "What a body's colour tells."}),
+          {{"component"}, {"speed"}, {"mass"}}, static_cast<std::size_t>(style.colour_by))) {
+    style.colour_by = static_cast<ColourBy>(*chosen);
+  }
+  controls.slider(controls.row({"Exposure", "Stops above or below the automatic exposure."}),
+                  style.exposure, {-4, 4}, fmt::format("{:+.1f}", style.exposure));
+  controls.slider(controls.row({"Glow", "The bloom around bright regions."}), style.glow, {0, 2},
+                  fmt::format("{:.2f}", style.glow));
+  controls.slider(controls.row({"Star size", "Times the automatic size."}), style.star_size,
+                  {0.25, 4}, fmt::format("{:.2f}", style.star_size), true);
+  draw_trail_slider(desk);
+  controls.checkbox({"Names", "Of the bodies that have one."}, style.names);
+  ImGui::SameLine(em(6.2F));
+  controls.checkbox({"Arrows", "Velocities, in scenes of few bodies."}, style.arrows);
+  ImGui::SameLine(em(12.4F));
+  controls.checkbox({"Legend", "What the colours mean."}, style.legend);
+  controls.checkbox({"Clock", "Simulated time."}, style.clock);
+  ImGui::SameLine(em(6.2F));
+  controls.checkbox({"Scale bar", "A length at the depth of the view's centre."}, style.scale_bar);
+}
+
+void draw_display(const Desk& desk) {
+  Controls& controls = desk.controls;
+  Presentation& shown = desk.shown;
+  heading("Display");
+  // Buttons, because a slider would move under the mouse that drags it.
+  const Label size{"Text size", "Of all text and controls (Ctrl − and Ctrl +)."};
+  if (const auto chosen = controls.segments(
+          controls.row(size),
+          {{"smaller"}, {fmt::format("{:.0f}%", 100 * shown.scale), "Back to 100%."}, {"larger"}},
+          3)) {
+    const double wanted = *chosen == 1 ? 1 : shown.scale + (*chosen == 0 ? -0.1 : 0.1);
+    shown.scale = std::clamp(wanted, interface_scales.lowest, interface_scales.highest);
+  }
+  controls.checkbox({"Projector mode", "Large text and high contrast (F2)."}, shown.projector);
+  ImGui::SameLine(em(9.3F));
+  controls.checkbox({"Full screen", "On the screen that the window is on (F11)."},
+                    shown.full_screen);
+  if (desk.run.settings.device != DeviceKind::gpu) return;
+  controls.checkbox({"CUDA-GL interop",
+                     "Positions go from CUDA to OpenGL without leaving the GPU, where the driver "
+                     "allows it. Otherwise they are copied through the host."},
+                    shown.interop);
+  if (shown.interop && desk.facts.feed.path == Feed::Path::host_copy) note(desk.facts.feed.advice);
+}
+
+}  // namespace
+
+void draw_view_tab(const Desk& desk) {
+  heading("Camera");
+  draw_camera(desk);
+  draw_picture(desk);
+  draw_display(desk);
+}
+
+}  // namespace orrery::window

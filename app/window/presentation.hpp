@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "render/camera.hpp"
+#include "render/style.hpp"
+#include "sim/lessons/lesson.hpp"
+#include "sim/live/commands.hpp"
+
+namespace orrery::window {
+
+inline constexpr Range interface_scales{0.5, 3};
+
+/// What the user has chosen about the window itself, which the simulation never hears of.
+struct Presentation {
+  Camera camera;
+  Style style;
+  std::optional<std::size_t> selected;
+  bool ellipse = true;
+  bool interop = true;
+
+  std::set<Exhibit> exhibits{Exhibit::energy};
+  std::array<double, 2> histogram_range{0, 1};
+  bool convergence_by_cost = false;
+  int rounding_sample = 1;
+  std::string run_label;  ///< Of the original beside its twins; empty for the usual one.
+  std::vector<live::Variation> benchmark_cases;
+
+  bool adding_bodies = false;
+  double new_mass = 0;
+  double heaviest_mass = 0;  ///< In the scene as it was loaded.
+  double nudge = 1e-12;
+
+  std::filesystem::path folder;  ///< For what is saved.
+  std::int64_t record_every = 10;
+  std::optional<PictureSize> picture_size;  ///< Of screenshots and films; by default the window's.
+
+  std::size_t tab = 0;
+  bool panel = true;
+  bool help = false;
+  bool blank = false;
+  bool projector = false;
+  bool full_screen = false;
+  double scale = 1;
+
+  bool shows(Exhibit exhibit) const { return exhibits.contains(exhibit); }
+  void show(Exhibit exhibit, bool on) {
+    if (on) {
+      exhibits.insert(exhibit);
+    } else {
+      exhibits.erase(exhibit);
+    }
+  }
+};
+
+}  // namespace orrery::window

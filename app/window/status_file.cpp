@@ -1,0 +1,92 @@
+#include "app/window/status_file.hpp"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "sim/error.hpp"
+
+namespace orrery::window {
+namespace {
+
+using Json = nlohmann::json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+void describe_run(const Desk& desk, Json& status) {
+  const live::Snapshot& run = desk.run;
+  for (const SettingRow& row : setting_rows()) {
+    status["settings"][std::string(row.key)] = row.get(run.settings);
+  }
+  status["source"] = run.source.name;
+  status["bodies"] = desk.bodies().size();
+  status["replaying"] = run.replaying;
+  status["time"] = run.time;
+  status["step"] = run.step;
+  status["steps_per_second"] = run.rates.steps;
+  status["interactions_per_second"] = run.rates.interactions;
+  status["state_hash"] = run.readings->hash;
+  status["relative_energy_error"] =
+      run.conservation ? Json(run.conservation->errors.energy) : Json();
+  status["force_error"] = run.force_error ? Json(run.force_error->median) : Json();
+  status["tree_cells"] = run.readings->cells.size();
+  status["eccentricity"] =
+      run.readings->orbit ? Json(run.readings->orbit->elements.eccentricity) : Json();
+  status["recording"] = run.recording ? Json(run.recording->path.string()) : Json();
+  status["twins"] = Json::array();
+  for (const TwinComparison& twin : run.readings->twins) {
+    status["twins"].push_back({{"identical", twin.identical},
+                               {"separation", twin.separation},
+                               {"state_hash", twin.twin_hash}});
+  }
+}
+
+}  // namespace
+
+void write_status(const std::filesystem::path& path, const Desk& desk, const Health& health,
+                  std::span<const live::Notice> messages) {
+  const WindowFacts& facts = desk.facts;
+  Json status;
+  status["loaded"] = desk.loaded();
+  if (desk.loaded()) describe_run(desk, status);
+  status["paused"] = desk.run.paused;
+  status["idle"] = desk.run.idle;
+  status["failure"] = desk.run.failure;
+  status["benchmarking"] = desk.run.benchmarking;
+  status["commands_done"] = desk.run.commands_done;
+  status["caught_up"] = health.caught_up;
+  status["frames"] = health.frames;
+  status["frames_per_second"] = facts.frames_per_second;
+  status["seconds"] = ImGui::GetTime();
+  status["swap_seconds"] = health.swap_seconds;
+  status["gl_errors"] = health.gl_errors;
+  status["feed"] = facts.feed.name;
+  status["film_frames"] = or_null(facts.film_frames);
+  status["selected"] = or_null(desk.shown.selected);
+  status["following"] = or_null(desk.shown.camera.follow);
+  status["centre"] = {facts.lens.area().centre().x, facts.lens.area().centre().y};
+  status["typing"] = ImGui::GetIO().WantTextInput;
+  status["lesson"] = nullptr;
+  if (facts.lesson != nullptr) {
+    status["lesson"] = {{"name", facts.lesson->name},
+                        {"step", facts.lesson_step + 1},
+                        {"steps", facts.lesson->steps.size()}};
+  }
+  status["messages"] = Json::array();
+  for (const live::Notice& message : messages) {
+    status["messages"].push_back({{"error", message.error}, {"text", message.text}});
+  }
+  for (const auto& [name, at] : desk.controls.landmarks()) status["controls"][name] = {at.x, at.y};
+
+  // Renamed into place, so that a reader never sees half of it; not synced, as it is soon stale.
+  const std::filesystem::path part = path.string() + ".part";
+  if (!(std::ofstream(part) << status.dump(-1, ' ', false, Json::error_handler_t::replace)
+                            << std::endl)) {
+    throw RunError("cannot write " + part.string());
+  }
+  std::filesystem::rename(part, path);
+}
+
+}  // namespace orrery::window

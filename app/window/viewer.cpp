@@ -1,0 +1,249 @@
+#include "app/window/viewer.hpp"
+
+#include <utility>
+
+#include <GL/glew.h>
+#include <fmt/core.h>
+
+#include "app/window/actions.hpp"
+#include "app/window/capture.hpp"
+#include "app/window/frame_clock.hpp"
+#include "app/window/gui.hpp"
+#include "app/window/lecture.hpp"
+#include "app/window/panels/messages.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/pointer.hpp"
+#include "app/window/shortcuts.hpp"
+#include "app/window/status_file.hpp"
+#include "render/context.hpp"
+#include "sim/error.hpp"
+#include "sim/live/runner.hpp"
+
+namespace orrery::window {
+namespace {
+
+live::Watch watch_for(const Presentation& shown) {
+  return {.body = shown.selected,
+          .histogram =
+              shown.shows(Exhibit::histogram) ? std::optional(shown.histogram_range) : std::nullopt,
+          .tree_cells = shown.shows(Exhibit::tree_cells),
+          .force_error = shown.shows(Exhibit::force_error),
+          .rounding_sample = shown.shows(Exhibit::rounding_inspector) ? shown.rounding_sample : 0};
+}
+
+/// The switches stay as the user has set them; all else is the new scene's own.
+Source source_after(const Source& before, const std::string& name) {
+  Source source{.name = name};
+  for (const char* key : {"device", "precision", "rounding", "threads"}) {
+    if (before.settings.contains(key)) source.settings[key] = before.settings.at(key);
+  }
+  return source;
+}
+
+/// One frame after another: takes the newest snapshot, lets the keys, the mouse and the panels have
+/// their say, draws, and passes on what they asked for.
+class Viewer {
+ public:
+  explicit Viewer(const ViewerOptions& options);
+
+  void run(const StopFlag& interrupted);
+
+ private:
+  Desk desk() { return {*run_, facts_, shown_, controls_, outbox_}; }
+
+  void take_news();
+  void draw_frame(const Events& events, double seconds);
+  void deliver();
+  void carry_out(Errand errand);
+  void carry_out(const Open& open);
+  void carry_out(const StartLesson& start) { lecture_.start(load_lesson(start.name), desk()); }
+  void carry_out(const View& view) { stage_.adopt_view(view, shown_); }
+  void save_image(const Image& image);
+  void end_film();
+  template <class Action>
+  void attempt(Action action);
+
+  const ViewerOptions& options_;
+  GlfwWindow window_;
+  Gui gui_{window_};
+  Stage stage_;
+  live::Runner runner_;
+  live::Shared<live::Snapshot> run_ = runner_.snapshot();
+
+  Presentation shown_;
+  WindowFacts facts_;
+  Controls controls_;
+  Outbox outbox_;
+  Marks marks_;
+  Messages messages_;
+  Pointer pointer_;
+  Lecture lecture_;
+  std::optional<Capture> capture_;
+  live::Watch watch_;
+  Health health_;
+  Stopwatch since_news_, since_input_;
+  bool quit_ = false;
+};
+
+Viewer::Viewer(const ViewerOptions& options)
+    : options_(options), window_(options.size), shown_(options.presentation) {
+  facts_.ffmpeg = ffmpeg_is_installed();
+  if (options.lesson) {
+    lecture_.start(*options.lesson, desk());
+  } else {
+    runner_.send(live::Load{.source = options.source, .paused = options.paused});
+  }
+}
+
+void Viewer::run(const StopFlag& interrupted) {
+  // Where the CPU draws as well, it should have time left to simulate.
+  FrameClock clock(gl_info().software ? 30 : 250);
+  while (!quit_ && !interrupted && !window_.should_close()) {
+    const double seconds = clock.begin_frame();
+    const bool minimised = window_.minimised();
+    const bool idle = run_->paused && std::min(since_news_.seconds(), since_input_.seconds()) > 2;
+    const Events events = window_.poll(idle || minimised ? 0.1 : 0);
+    facts_.frames_per_second = clock.rate();
+    take_news();
+    for (const std::string& path : events.dropped_files) desk().ask(Open{path});
+    if (!window_.minimised()) draw_frame(events, seconds);
+    if (capture_) {
+      try {
+        capture_->update(desk(), stage_, marks_);
+      } catch (const std::exception& error) {
+        messages_.warn(error.what());
+        capture_.reset();
+        desk().send(live::Filming{});
+      }
+    }
+    deliver();
+  }
+  window_.hide();
+  attempt([&] { end_film(); });
+  runner_.close();
+  messages_.hear(runner_.snapshot()->notices);
+}
+
+void Viewer::take_news() {
+  health_.caught_up = runner_.caught_up();
+  const live::Shared<live::Snapshot> before = std::exchange(run_, runner_.snapshot());
+  if (before != run_) since_news_ = {};
+  if (!run_->scene && !run_->notices.empty()) throw InputError(run_->notices.front().text);
+  messages_.hear(run_->notices);
+  attempt([&] { stage_.update(*run_, shown_); });
+  if (run_->scene) window_.set_title(run_->scene->name + " – Orrery");
+  facts_.seconds_since_news = since_news_.seconds();
+  facts_.feed = stage_.renderer().feed();
+  facts_.film_frames = capture_ ? std::optional(capture_->frames()) : std::nullopt;
+  facts_.lesson = lecture_.lesson();
+  facts_.lesson_step = lecture_.step();
+}
+
+void Viewer::draw_frame(const Events& events, double seconds) {
+  for (const KeyEvent& key : gui_.take_keys(events.keys)) press_key(desk(), key);
+  gui_.begin_frame(shown_.scale, shown_.projector);
+  const ImGuiIO& io = ImGui::GetIO();
+  if (!events.keys.empty() || io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0) {
+    since_input_ = {};
+  }
+  controls_.begin_frame();
+  if (!shown_.blank) draw_panels(desk(), messages_);
+  for (const std::string& complaint : controls_.take_complaints()) messages_.warn(complaint);
+  marks_ = marks_for(*run_, shown_);
+  pointer_.update(desk(), stage_, marks_);
+
+  stage_.draw(shown_, marks_, window_.framebuffer_size(), seconds);
+  facts_.lens = stage_.renderer().lens();
+  gui_.draw();
+  if (std::erase(outbox_.requests, Request{Errand::save_window}) > 0) {
+    const PictureSize size = window_.framebuffer_size();
+    attempt([&] { save_image(read_pixels({0, 0, size.width, size.height})); });
+  }
+  if (options_.status_file) glFinish();  // so that the swap is timed alone
+  const Stopwatch swap;
+  window_.swap_buffers();
+  health_.swap_seconds += swap.seconds();
+  ++health_.frames;
+  if (glGetError() != GL_NO_ERROR) ++health_.gl_errors;
+}
+
+void Viewer::deliver() {
+  if (!outbox_.requests.empty()) health_.caught_up = false;
+  while (!outbox_.requests.empty()) {
+    for (const Request& request : std::exchange(outbox_.requests, {})) {
+      attempt([&] { std::visit([this](const auto& one) { this->carry_out(one); }, request); });
+    }
+  }
+  facts_.lesson = lecture_.lesson();
+  facts_.lesson_step = lecture_.step();
+  if (const live::Watch watch = watch_for(shown_); std::exchange(watch_, watch) != watch) {
+    desk().send(watch);
+  }
+  if (!outbox_.commands.empty()) health_.caught_up = false;
+  for (live::Command& command : std::exchange(outbox_.commands, {}))
+    runner_.send(std::move(command));
+  window_.set_full_screen(shown_.full_screen);
+  if (options_.status_file)
+    write_status(*options_.status_file, desk(), health_, messages_.latest());
+}
+
+void Viewer::carry_out(Errand errand) {
+  if (errand == Errand::quit) quit_ = true;
+  if (!run_->scene) return;
+  const PictureSize size = shown_.picture_size.value_or(window_.framebuffer_size());
+  switch (errand) {
+    case Errand::fit_view: return stage_.renderer().fit(shown_.camera, shown_.style);
+    case Errand::stop_following: return stage_.renderer().release(shown_.camera);
+    case Errand::save_picture: return save_image(stage_.photograph(shown_, marks_, size, {}));
+    case Errand::toggle_film:
+      if (capture_) return end_film();
+      capture_.emplace(desk(), size);
+      if (!facts_.ffmpeg)
+        messages_.tell("ffmpeg is not installed, so the frames go to numbered PNGs");
+      return;
+    case Errand::next_step: return lecture_.move(1, desk());
+    case Errand::previous_step: return lecture_.move(-1, desk());
+    case Errand::end_lesson: return lecture_.end(desk());
+    case Errand::save_window:  // between drawing and swapping
+    case Errand::quit: return;
+  }
+}
+
+void Viewer::carry_out(const Open& open) {
+  if (is_lesson_file(open.name)) return carry_out(StartLesson{open.name});
+  const bool from_lesson = lecture_.lesson() != nullptr;
+  if (from_lesson) shown_.exhibits = Presentation{}.exhibits;
+  lecture_.end(desk());
+  desk().send(live::Load{source_after(from_lesson ? options_.source : run_->source, open.name)});
+}
+
+void Viewer::save_image(const Image& image) {
+  const std::filesystem::path path = unused_name(*run_, shown_, ".png");
+  write_png(path, image);
+  messages_.tell("Saved " + path.string());
+}
+
+void Viewer::end_film() {
+  if (!capture_) return;
+  Capture capture = *std::exchange(capture_, std::nullopt);
+  desk().send(live::Filming{});
+  messages_.tell(capture.finish());
+}
+
+/// The one place that errors of the window's own errands reach.
+template <class Action>
+void Viewer::attempt(Action action) {
+  try {
+    action();
+  } catch (const std::runtime_error& error) {
+    messages_.warn(error.what());
+  }
+}
+
+}  // namespace
+
+void run_viewer(const ViewerOptions& options, const StopFlag& interrupted) {
+  Viewer(options).run(interrupted);
+}
+
+}  // namespace orrery::window

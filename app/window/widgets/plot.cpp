@@ -1,0 +1,254 @@
+#include "app/window/widgets/plot.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "app/window/widgets/theme.hpp"
+
+namespace orrery::window {
+namespace {
+
+struct Tick {
+  double value = 0;
+  std::string text;
+};
+
+/// Maps one axis's values onto 0 to 1.
+class Scale {
+ public:
+  Scale(const Plot& plot, const PlotAxis& axis, double PlotPoint::*coordinate, double margin)
+      : logarithmic_(axis.logarithmic) {
+    if (axis.include) span(*axis.include);
+    for (const PlotSeries& series : plot.series) {
+      for (const PlotPoint& point : series.points) span(point.*coordinate);
+    }
+    if (low_ > high_) low_ = high_ = logarithmic_ ? -16 : 0;
+    if (logarithmic_) {
+      low_ = std::floor(low_);
+      high_ = std::max(std::ceil(high_), low_ + 1);
+    } else if (high_ - low_ <= 1e-9 * std::abs(high_)) {
+      high_ += high_ == 0 ? 1 : 0.01 * std::abs(high_);
+    } else {
+      high_ += margin * (high_ - low_);
+    }
+  }
+
+  float fraction(double value) const {
+    if (logarithmic_) value = value > 0 ? std::log10(value) : low_;
+    return static_cast<float>(std::fmin(std::fmax((value - low_) / (high_ - low_), 0), 1));
+  }
+
+  bool spans(double value) const { return value >= low_ && value <= high_; }
+
+  /// At round values, and no more than about `most`.
+  std::vector<Tick> ticks(float most) const {
+    const double rough = (high_ - low_) / std::max(most, 2.0F);
+    double step = std::max(1.0, std::ceil(rough));
+    if (!logarithmic_) {
+      step = std::pow(10, std::floor(std::log10(rough)));
+      step *= rough <= step ? 1 : rough <= 2 * step ? 2 : rough <= 5 * step ? 5 : 10;
+    }
+    std::vector<Tick> ticks;
+    const double first = std::ceil(low_ / step);
+    for (int i = 0; (first + i) * step <= high_ && i < 50; ++i) {
+      const double at = (first + i) * step + 0.0;
+      if (logarithmic_) {
+        ticks.push_back({std::pow(10, at), power_of_ten(static_cast<int>(at))});
+      } else {
+        ticks.push_back({at, fmt::format("{:.6g}", at)});
+      }
+    }
+    return ticks;
+  }
+
+ private:
+  void span(double value) {
+    if (logarithmic_) value = std::log10(value);
+    if (!std::isfinite(value)) return;
+    low_ = std::min(low_, value);
+    high_ = std::max(high_, value);
+  }
+
+  static std::string power_of_ten(int exponent) {
+    if (exponent >= 0 && exponent <= 2) return "1" + std::string(exponent, '0');
+    constexpr const char* raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    std::string text = "10";
+    for (const char digit : std::to_string(exponent)) {
+      text += digit == '-' ? "⁻" : raised[digit - '0'];
+    }
+    return text;
+  }
+
+  bool logarithmic_;
+  double low_ = std::numeric_limits<double>::infinity();
+  double high_ = -std::numeric_limits<double>::infinity();
+};
+
+/// The rectangle that holds the data.
+struct Canvas {
+  ImVec2 low, high;
+  Scale x, y;
+
+  ImVec2 at(const PlotPoint& point) const {
+    return {low.x + x.fraction(point.x) * (high.x - low.x),
+            high.y - y.fraction(point.y) * (high.y - low.y)};
+  }
+};
+
+ImDrawList& pen() { return *ImGui::GetWindowDrawList(); }
+float width_of(const std::string& text) { return ImGui::CalcTextSize(text.c_str()).x; }
+ImU32 quiet() { return ImGui::GetColorU32(ImGuiCol_TextDisabled); }
+
+void draw_upright_text(ImVec2 centre, const std::string& text) {
+  // Laid out at the clip rectangle's corner, where no glyph is culled, and then turned.
+  const ImVec2 corner = pen().GetClipRectMin();
+  const ImVec2 size = ImGui::CalcTextSize(text.c_str());
+  const int first = pen().VtxBuffer.Size;
+  pen().AddText(corner, quiet(), text.c_str());
+  for (int i = first; i < pen().VtxBuffer.Size; ++i) {
+    ImVec2& at = pen().VtxBuffer[i].pos;
+    at = {std::round(centre.x - size.y / 2) + (at.y - std::floor(corner.y)),
+          std::round(centre.y + size.x / 2) - (at.x - std::floor(corner.x))};
+  }
+}
+
+void draw_legend(const Plot& plot) {
+  const float right = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
+  bool first = true;
+  for (const PlotSeries& series : plot.series) {
+    if (series.label.empty()) continue;
+    const float needed = ImGui::GetItemRectMax().x + em(1.9F) + width_of(series.label);
+    if (!first && needed < right) ImGui::SameLine(0, em(0.8F));
+    first = false;
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    pen().AddCircleFilled({at.x + em(0.3F), at.y + em(0.52F)}, em(0.27F), series.colour);
+    ImGui::SetCursorScreenPos({at.x + em(0.85F), at.y});
+    ImGui::TextUnformatted(series.label.c_str());
+  }
+}
+
+void draw_axes(const Plot& plot, const Canvas& canvas, const std::vector<Tick>& y_ticks) {
+  const ImU32 grid = ImGui::GetColorU32(ImGuiCol_Separator);
+  pen().AddRectFilled(canvas.low, canvas.high, colour::well);
+  for (const Tick& tick : y_ticks) {
+    const float y = std::round(canvas.at({0, tick.value}).y);
+    pen().AddLine({canvas.low.x, y}, {canvas.high.x, y}, grid);
+    pen().AddText({canvas.low.x - width_of(tick.text) - em(0.3F), y - em(0.5F)}, quiet(),
+                  tick.text.c_str());
+  }
+  for (const Tick& tick : canvas.x.ticks((canvas.high.x - canvas.low.x) / em(3.6F))) {
+    const float x = std::round(canvas.at({tick.value, 0}).x);
+    pen().AddLine({x, canvas.low.y}, {x, canvas.high.y}, grid);
+    const float width = width_of(tick.text);
+    pen().AddText(
+        {std::min(x - width / 2, canvas.high.x + em(0.6F) - width), canvas.high.y + em(0.3F)},
+        quiet(), tick.text.c_str());
+  }
+  pen().AddText(
+      {(canvas.low.x + canvas.high.x - width_of(plot.x.label)) / 2, canvas.high.y + em(1.3F)},
+      quiet(), plot.x.label.c_str());
+}
+
+void draw_bars(const PlotSeries& series, const Canvas& canvas) {
+  const float half = (canvas.high.x - canvas.low.x) / static_cast<float>(2 * series.points.size());
+  for (const PlotPoint& point : series.points) {
+    const ImVec2 top = canvas.at(point);
+    pen().AddRectFilled({std::max(top.x - half, canvas.low.x), top.y},
+                        {std::min(top.x + half, canvas.high.x), canvas.high.y}, series.colour);
+  }
+}
+
+void draw_series(const PlotSeries& series, const Canvas& canvas) {
+  if (series.style == PlotSeries::Style::bars) return draw_bars(series, canvas);
+  ImVec2 last{-1, -1};
+  for (const PlotPoint& point : series.points) {
+    const ImVec2 at = canvas.at(point);
+    if (series.style == PlotSeries::Style::line_and_dots) {
+      pen().AddCircleFilled(at, em(0.2F), series.colour);
+    }
+    if (std::abs(at.x - last.x) + std::abs(at.y - last.y) < 1.5F) continue;
+    // Separate strokes: a joined line grows spikes where noisy data doubles back.
+    if (last.x >= 0) pen().AddLine(last, at, series.colour, em(0.11F));
+    last = at;
+  }
+}
+
+void draw_marks(const Plot& plot, const Canvas& canvas) {
+  // The newest label wins where two would overlap.
+  float free_until = std::numeric_limits<float>::max();
+  for (auto mark = plot.marks.rbegin(); mark != plot.marks.rend(); ++mark) {
+    if (!canvas.x.spans(mark->x)) continue;
+    const float x = std::round(canvas.at({mark->x, 0}).x);
+    pen().AddLine({x, canvas.low.y}, {x, canvas.high.y}, with_alpha(colour::amber, 0.6F));
+    const float width = width_of(mark->label) + em(0.5F);
+    const float left = std::max(canvas.low.x, x + width < canvas.high.x ? x + 1 : x - width);
+    if (left + width > free_until) continue;
+    pen().AddRectFilled({left, canvas.low.y}, {left + width, canvas.low.y + em(1.1F)},
+                        with_alpha(colour::well, 0.8F));
+    pen().AddText({left + em(0.25F), canvas.low.y}, colour::amber, mark->label.c_str());
+    free_until = left;
+  }
+}
+
+void describe_nearest(const Plot& plot, const Canvas& canvas) {
+  const ImVec2 mouse = ImGui::GetMousePos();
+  float nearest = em(2);
+  const PlotSeries* owner = nullptr;
+  PlotPoint found;
+  for (const PlotSeries& series : plot.series) {
+    for (const PlotPoint& point : series.points) {
+      const ImVec2 at = canvas.at(point);
+      const float distance = std::hypot(at.x - mouse.x, at.y - mouse.y);
+      if (distance >= nearest) continue;
+      nearest = distance;
+      owner = &series;
+      found = point;
+    }
+  }
+  if (owner == nullptr) return;
+  pen().AddCircle(canvas.at(found), em(0.35F), owner->colour, 0, em(0.1F));
+  ImGui::SetTooltip("%s%s%s: %.4g\n%s: %.4g", owner->label.c_str(),
+                    owner->label.empty() ? "" : "\n", plot.x.label.c_str(), found.x,
+                    plot.y.label.c_str(), found.y);
+}
+
+}  // namespace
+
+void draw_plot(const Plot& plot, float height) {
+  const float bottom = ImGui::GetCursorScreenPos().y + height;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.15F)});
+  draw_legend(plot);
+  ImGui::PopStyleVar();
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size{ImGui::GetContentRegionAvail().x, std::max(bottom - corner.y, em(6))};
+  ImGui::Dummy(size);
+  if (!ImGui::IsItemVisible()) return;
+
+  Canvas canvas{{0, corner.y + em(0.5F)},
+                {corner.x + size.x - em(0.3F), corner.y + size.y - em(2.3F)},
+                Scale(plot, plot.x, &PlotPoint::x, 0),
+                Scale(plot, plot.y, &PlotPoint::y, 0.08)};
+  const std::vector<Tick> y_ticks = canvas.y.ticks((canvas.high.y - canvas.low.y) / em(1.7F));
+  float widest = em(2.1F);
+  for (const Tick& tick : y_ticks) widest = std::max(widest, width_of(tick.text));
+  canvas.low.x = corner.x + em(1.5F) + widest;
+  const ImVec2 middle{(canvas.low.x + canvas.high.x) / 2, (canvas.low.y + canvas.high.y) / 2};
+
+  const auto has_points = [](const PlotSeries& series) { return !series.points.empty(); };
+  if (std::none_of(plot.series.begin(), plot.series.end(), has_points)) {
+    pen().AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, colour::well, em(0.3F));
+    pen().AddText({corner.x + (size.x - width_of(plot.when_empty)) / 2, middle.y}, quiet(),
+                  plot.when_empty.c_str());
+    return;
+  }
+  draw_axes(plot, canvas, y_ticks);
+  draw_upright_text({corner.x + em(0.5F), middle.y}, plot.y.label);
+  for (const PlotSeries& series : plot.series) draw_series(series, canvas);
+  draw_marks(plot, canvas);
+  if (ImGui::IsItemHovered()) describe_nearest(plot, canvas);
+}
+
+}  // namespace orrery::window

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace orrery::window {
+
+struct PlotPoint {
+  double x = 0, y = 0;
+};
+
+struct PlotSeries {
+  enum class Style : std::uint8_t { line, line_and_dots, bars };
+
+  std::string label;  ///< In the legend, unless empty.
+  ImU32 colour = 0;
+  std::vector<PlotPoint> points;
+  Style style = Style::line;
+};
+
+struct PlotAxis {
+  std::string label;
+  bool logarithmic = false;       ///< Values that are not positive lie on the lower edge.
+  std::optional<double> include;  ///< A value that the axis spans, whatever the data.
+};
+
+/// A labelled vertical line.
+struct PlotMark {
+  double x = 0;
+  std::string label;
+};
+
+struct Plot {
+  PlotAxis x, y;
+  std::vector<PlotSeries> series;
+  std::vector<PlotMark> marks;
+  std::string when_empty = "No data yet";
+};
+
+/// Draws at the cursor, as wide as the room allows. Hovering shows the nearest point's values.
+void draw_plot(const Plot& plot, float height);
+
+}  // namespace orrery::window

@@ -1,0 +1,97 @@
+#include "app/window/widgets/theme.hpp"
+
+#include <cmath>
+#include <initializer_list>
+
+#include "render/fonts.hpp"
+
+namespace orrery::window {
+namespace {
+
+// Latin, Greek, punctuation with raised and lowered digits, arrows, and common mathematics.
+constexpr ImWchar letters[] = {0x20,   0x17F,  0x391,  0x3C9,  0x2010, 0x2026,
+                               0x2070, 0x2089, 0x2190, 0x2194, 0x2211, 0x221E,
+                               0x2248, 0x2248, 0x2260, 0x2265, 0};
+
+void add_face(Font font, float pixels) {
+  const std::string_view bytes = font_bytes(font);
+  ImFontConfig config;
+  config.FontDataOwnedByAtlas = false;
+  config.OversampleH = pixels < 28 ? 2 : 1;
+  config.RasterizerMultiply =
+      1.15F;  // thin light strokes on a dark ground look fainter than they are
+  // ImGui only reads a font that it does not own.
+  ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(bytes.data()),
+                                             static_cast<int>(bytes.size()), std::round(pixels),
+                                             &config, letters);
+}
+
+void set_sizes(ImGuiStyle& style, float height) {
+  const auto part = [&](float share) { return std::round(share * height); };
+  style.WindowPadding = {part(0.75F), part(0.6F)};
+  style.FramePadding = {part(0.45F), part(0.22F)};
+  style.ItemSpacing = {part(0.4F), part(0.36F)};
+  style.ItemInnerSpacing = {part(0.4F), part(0.3F)};
+  style.WindowMinSize = {1, 1};
+  style.ScrollbarSize = part(0.6F);
+  style.GrabMinSize = part(0.55F);
+  style.WindowRounding = style.PopupRounding = style.ChildRounding = part(0.45F);
+  style.FrameRounding = style.GrabRounding = style.ScrollbarRounding = part(0.28F);
+  style.WindowBorderSize = style.PopupBorderSize = 1;
+  style.DisabledAlpha = 0.4F;
+}
+
+void set_colours(ImGuiStyle& style, bool strong) {
+  const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImU32 colour) {
+    for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
+  };
+  const auto either = [&](ImU32 usual, ImU32 bold) { return strong ? bold : usual; };
+  paint({ImGuiCol_Text}, either(IM_COL32(228, 233, 242, 255), IM_COL32_WHITE));
+  paint({ImGuiCol_TextDisabled},
+        either(IM_COL32(146, 157, 178, 255), IM_COL32(214, 222, 236, 255)));
+  paint({ImGuiCol_WindowBg}, either(IM_COL32(16, 19, 29, 238), IM_COL32(4, 5, 9, 255)));
+  paint({ImGuiCol_PopupBg}, IM_COL32(27, 32, 47, 255));
+  paint({ImGuiCol_Border}, either(IM_COL32(44, 52, 72, 200), IM_COL32(130, 142, 168, 255)));
+  paint({ImGuiCol_Separator}, either(IM_COL32(38, 45, 63, 255), IM_COL32(78, 88, 112, 255)));
+  paint({ImGuiCol_FrameBg, ImGuiCol_Button},
+        either(IM_COL32(35, 42, 60, 255), IM_COL32(48, 56, 78, 255)));
+  paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
+         ImGuiCol_ScrollbarGrab},
+        IM_COL32(56, 68, 97, 255));
+  paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_Header},
+        IM_COL32(44, 76, 118, 255));
+  paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive}, colour::accent);
+  paint({ImGuiCol_SliderGrab}, with_alpha(colour::accent, 0.6F));
+  paint({ImGuiCol_ScrollbarBg}, 0);
+}
+
+}  // namespace
+
+ImU32 with_alpha(ImU32 colour, float alpha) {
+  return (colour & ~IM_COL32_A_MASK) | static_cast<ImU32>(alpha * 255) << IM_COL32_A_SHIFT;
+}
+
+float em(float count) {
+  const ImGuiIO& io = ImGui::GetIO();
+  return count * io.Fonts->Fonts[0]->FontSize * io.FontGlobalScale;
+}
+
+UsingFace::UsingFace(Face face) {
+  ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[static_cast<int>(face)]);
+}
+
+void apply_theme(const Theme& theme) {
+  ImGuiIO& io = ImGui::GetIO();
+  const float pixels = theme.text_height * theme.pixel_ratio;
+  io.Fonts->Clear();
+  add_face(Font::text, pixels);  // in the order of Face
+  add_face(Font::bold, pixels);
+  add_face(Font::mono, 0.94F * pixels);
+  add_face(Font::text, 1.25F * pixels);
+  add_face(Font::bold, 1.35F * pixels);
+  io.FontGlobalScale = 1 / theme.pixel_ratio;
+  set_sizes(ImGui::GetStyle(), theme.text_height);
+  set_colours(ImGui::GetStyle(), theme.high_contrast);
+}
+
+}  // namespace orrery::window

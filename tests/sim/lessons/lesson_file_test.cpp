@@ -1,0 +1,91 @@
+#include "sim/lessons/lesson.hpp"
+#include "sim/scenes/catalogue.hpp"
+#include "tests/support/testing.hpp"
+
+namespace orrery::testing {
+namespace {
+
+const std::string opening = "[[step]]\ncaption = \"One.\"\nscene = \"kepler\"\n";
+const std::string next = "[[step]]\ncaption = \"Two.\"\n";
+
+TEST_CASE("a step that keeps going builds on the one before") {
+  const TemporaryFolder folder;
+  folder.write("pair.toml", std::string(built_in_scene("kepler").text));
+  const std::string path = folder.write("talk.toml", R"(
+[[step]]
+caption = """Wrapped
+  text."""
+scene = "pair.toml"
+settings = { dt = 0.5 }
+view = { follow = "Companion", radius = 7 }
+show = ["energy", "tree_cells"]
+until = 3
+
+[[step]]
+caption = "With a GPU."
+settings = { device = "gpu" }
+view = { follow = [] }
+without_gpu = { caption = "Without.", settings = { threads = 1 } }
+)");
+  CHECK(is_lesson_file(path));
+  CHECK_FALSE(is_lesson_file(folder / "pair.toml"));
+  const std::vector<LessonStep> steps = load_lesson(path, true).steps;
+  REQUIRE(steps.size() == 2);
+  CHECK(steps[0].caption == "Wrapped text.");
+  CHECK(steps[0].view.follow == 1);
+  CHECK(steps[0].shows(Exhibit::tree_cells));
+  CHECK(steps[0].until == 3);
+  CHECK(load_scene(steps[0].source).settings.dt == 0.5);
+  CHECK(steps[1].keep_going);
+  CHECK(steps[1].changes == Overrides{{"device", "gpu"}});
+  CHECK(steps[1].source.settings == Overrides{{"device", "gpu"}, {"dt", "0.5"}});
+  CHECK((steps[1].view.radius == 7 && steps[1].view.elevation == 90 && !steps[1].view.follow));
+  CHECK((steps[1].exhibits.empty() && !steps[1].until));
+  const LessonStep stand_in = load_lesson(path, false).steps.at(1);
+  CHECK(stand_in.caption == "Without.");
+  CHECK(stand_in.changes == Overrides{{"threads", "1"}});
+}
+
+TEST_CASE("a fault in a lesson file is named with its line") {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"title = \"Empty\"\n", "needs at least one [[step]]"},
+      {next, ":1: the first step needs a scene"},
+      {"[[step]]\nscene = \"kepler\"\n", ":1: step needs the key 'caption'"},
+      {next + "scene = \"keplar\"\n",
+       ":3: there is no built-in scene 'keplar'; did you mean 'kepler'?"},
+      {next + "scene = \"gone.toml\"\n", ":3: there is no file"},
+      {opening + "untill = 1\n", ":4: unknown key 'untill' in step; did you mean 'until'?"},
+      {opening + "until = nan\n", ":4: until must be a finite number"},
+      {opening + "show = [\"energie\"]\n", ":4: show cannot be 'energie'; did you mean 'energy'?"},
+      {opening + "twins = [{ nugde = 1 }]\n", ":4: a twin cannot change 'nugde'"},
+      {opening + "settings = { kernel = \"tiled\", device = \"cpu\" }\n", ":4: --kernel tiled"},
+      {opening + "without_gpu = { settings = { dt = 0 } }\n", ":4: dt must be greater than 0"},
+      {opening + next + "settings = { seed = 2 }\n", ":6: a step that changes seed needs a scene"},
+      {opening + next + "twins = [{ dt = 1 }]\n", ":6: a step that starts twins needs a scene"}};
+  const TemporaryFolder folder;
+  for (const auto& fault : cases) {
+    const std::string message =
+        error_of([&] { load_lesson(folder.write("talk.toml", fault.first), true); });
+    CHECK_MESSAGE(mentions(message, fault.second), message);
+    CHECK(mentions(message, "talk.toml"));
+  }
+}
+
+TEST_CASE("no built-in lesson needs a GPU") {
+  CHECK(built_in_lessons().size() == 8);
+  for (const BuiltInLesson& built_in : built_in_lessons()) {
+    for (const LessonStep& step : load_lesson(built_in.name, false).steps) {
+      INFO(built_in.name, ": ", step.title);
+      std::vector<Overrides> all{step.source.settings};
+      for (const LessonTwin& twin : step.twins) all.push_back(twin.change);
+      for (const LessonTwin& benchmark : step.benchmarks) all.push_back(benchmark.change);
+      for (const Overrides& stated : all) {
+        for (const auto& [key, value] : stated)
+          CHECK((value != "gpu" && value != "tiled" && value != "global"));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace orrery::testing

@@ -96,7 +96,7 @@ void draw_discs(const Sheet& sheet, const Sitting& sitting) {
 void draw_names(const Sheet& sheet, const Sitting& sitting, std::vector<Area> taken) {
   const std::vector<Disc> discs = visible_discs(sheet, sitting);
   for (const Disc& disc : discs) taken.push_back(disc.box());
-  const TextStyle font{14 * sheet.text_scale(),
+  const TextStyle font{16 * sheet.text_scale(),
                        sheet.style.high_contrast ? Font::bold : Font::text};
   for (auto disc = discs.begin(); disc != discs.end(); ++disc) {
     // A name beside a heavier body's disc would be taken for that body's.

@@ -74,7 +74,7 @@ void draw_trail(const Sheet& sheet, const Sitting& sitting, std::size_t index) {
       pen.draw_to(
           hindsight.place(point),
           {sitting.palette.colour(look, norm(point.velocity)), opacity, sitting.palette.additive},
-          (1 + 1.3 * fresh) * sheet.line_scale());
+          (1.2 + 1.8 * fresh) * sheet.line_scale());
     }
   }
   pen.lift();

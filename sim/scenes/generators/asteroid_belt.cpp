@@ -20,11 +20,11 @@ void generate(Nursery& nursery) {
 
 Generator asteroid_belt_generator() {
   return {.name = "asteroid-belt",
-          .parameters = {{"inner_radius", "The smallest semi-major axis.", 2, {0.01, 100}},
+          .parameters = {{"inner_radius", "The smallest semi-major axis.", 2.2, {0.01, 100}},
                          {"outer_radius", "The largest semi-major axis.", 3.6, {0.01, 100}},
-                         {"eccentricity", "Root mean square.", 0.15, {0, 0.5}},
+                         {"eccentricity", "Root mean square.", 0.02, {0, 0.5}},
                          {"inclination", "Root mean square, in degrees.", 5, {0, 45}}},
-          .components = {{"asteroids", {0.82F, 0.76F, 0.68F}}},
+          .components = {{"asteroids", {1, 0.8F, 0.58F}}},
           .generate = generate,
           .central_bodies = 1,
           .massless = true};

@@ -47,7 +47,17 @@ def test_a_picture_is_of_the_time_asked_for(orrery):
 
 
 def test_the_camera_follows_a_body_by_name(orrery):
-    flags = ("--follow", "jupiter", "--radius", 1, "--no-text", "--output", "a.png")
+    flags = (
+        "--follow",
+        "jupiter",
+        "--radius",
+        1,
+        "--elevation",
+        66,
+        "--no-text",
+        "--output",
+        "a.png",
+    )
     orrery("render", "solar-system", *SMALL, *flags)
     assert column_of_body(frames_of(orrery.folder / "a.png")[0]) == pytest.approx(80, abs=2)
 

@@ -238,9 +238,9 @@ TEST_CASE("the captions of convergence are true") {
   lecture.play();
   const double eulers_miss = lecture.distance_from_start(0);
   CHECK(within(eulers_miss / lecture.distance_from_start(1), 2, 0.05));
-  lecture.next("by about as much with a hundredth of the steps, and half the step gives a quarter");
+  lecture.next("by less with a hundredth of the steps, and half the step gives a quarter");
   lecture.play();
-  CHECK(within(lecture.distance_from_start(0), eulers_miss, 0.5));
+  CHECK(lecture.distance_from_start(0) < eulers_miss);
   CHECK(within(lecture.distance_from_start(0) / lecture.distance_from_start(1), 4, 0.05));
 
   lecture.next("1 for Euler, 2 for leapfrog, 4 for RK4 and Yoshida's method");
@@ -269,18 +269,22 @@ TEST_CASE("the captions of convergence are true") {
 
 TEST_CASE("the captions of three-body-chaos are true") {
   Lecture lecture("three-body-chaos");
+  const auto lightest_is_bound = [&] {
+    // The pair's centre of mass mirrors the lightest body's motion, at a third of it.
+    const State now = lecture.state();
+    return elements_of({now.position[0] * (4.0 / 3), now.velocity[0] * (4.0 / 3)}, 12).bound();
+  };
   lecture.next("keeps the energy to nine digits");
   lecture.play();
   CHECK(lecture.errors().energy < 1e-9);
-  CHECK(norm(lecture.state().position[0]) < 5);
+  CHECK(lightest_is_bound());
   lecture.next("the lightest body is thrown out for good");
   lecture.says("semi-major axis of 0.55 and an eccentricity of 0.99");
   lecture.play();
   const State end = lecture.state();
   CHECK(within(pair_elements(end, 1, 2).semi_major_axis, 0.55, 0.01));
   CHECK(within(pair_elements(end, 1, 2).eccentricity, 0.99, 0.005));
-  // The pair's centre of mass mirrors the lightest body's motion, at a third of it.
-  CHECK_FALSE(elements_of({end.position[0] * (4.0 / 3), end.velocity[0] * (4.0 / 3)}, 12).bound());
+  CHECK_FALSE(lightest_is_bound());
   lecture.next("By t = 70 it has grown more than a thousandfold, and the ending is another");
   lecture.play({.until = 10});
   CHECK(lecture.comparison().largest_separation < 0.1);

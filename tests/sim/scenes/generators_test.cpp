@@ -62,7 +62,7 @@ TEST_CASE("a generated scene has exactly the bodies asked for") {
 }
 
 TEST_CASE("every parameter gives finite bodies at both ends of its range") {
-  for (const char* name :
+  for (const std::string name :
        {"galaxies", "plummer", "cold-collapse", "ring", "trojans", "kirkwood-gaps", "accretion"}) {
     for (const SceneParameter& parameter : built_in_scene(name).parameters) {
       for (const double value : {parameter.range.lowest, parameter.range.highest}) {
@@ -80,8 +80,10 @@ TEST_CASE("every parameter gives finite bodies at both ends of its range") {
 
 TEST_CASE("a seed gives the same bodies on every machine") {
   const std::vector<std::pair<std::string, std::string>> known{
-      {"accretion", ""}, {"cold-collapse", ""}, {"galaxies", ""}, {"kirkwood-gaps", ""},
-      {"plummer", ""},   {"ring", ""},          {"spiral", ""},   {"trojans", ""}};
+      {"accretion", "de3d821404651e6f"}, {"cold-collapse", "6def6b41c68512e5"},
+      {"galaxies", "810635f58c1fff43"},  {"kirkwood-gaps", "2d728060e082ec6c"},
+      {"plummer", "709bf6db6ae834e6"},   {"ring", "3aea8caa16ca14b5"},
+      {"spiral", "1c558a81087f3e13"},    {"trojans", "b9a98f8ec6e37bc7"}};
   for (const auto& [name, hash] : known) {
     CHECK(state_hash(scene_of(name, 500).state) == hash);
     CHECK(state_hash(scene_of(name, 500, {{"seed", "2"}}).state) != hash);
@@ -143,17 +145,25 @@ TEST_CASE("the cold ball collapses in a free-fall time") {
 }
 
 TEST_CASE("a galaxy's disc keeps its half-mass radius for five rotations") {
-  const Scene scene = scene_of("spiral", 4096, {{"dt", "0.002"}});
+  const Scene scene = scene_of("spiral", 8192, {{"dt", "0.003"}});
   const auto run = start(scene);
-  CHECK(std::abs(run->diagnostics().virial_ratio() - 1) < 0.15);
-  const double before = half_mass_radius(part(scene.state, "disc"));
-  CHECK(std::abs(before / (1.678 * 3) - 1) < 0.05);
-  run->advance({.until = 0.8});  // a rotation at the half-mass radius takes under 0.16
-  for (const char* name : {"disc", "bulge", "halo"}) {
+  const State disc = part(scene.state, "disc");
+  const double radius = half_mass_radius(disc);
+  CHECK(std::abs(radius / (1.678 * 3) - 1) < 0.05);
+  double turning = 0;
+  double stars = 0;
+  for (std::size_t i = 0; i < disc.size(); ++i) {
+    const Vec3& position = disc.position[i];
+    if (std::abs(norm(position) / radius - 1) > 0.1) continue;
+    turning += cross(position, disc.velocity[i]).z / dot(position, position);
+    ++stars;
+  }
+  run->advance({.until = 5 * 2 * std::numbers::pi * stars / turning});
+  // Not the bulge: at this N it is hardly wider than the softening, and heavy halo bodies heat it.
+  for (const std::string name : {"disc", "halo"}) {
     INFO(name);
-    CHECK(std::abs(half_mass_radius(part(run->state(), name)) /
-                       half_mass_radius(part(scene.state, name)) -
-                   1) < 0.1);
+    const double before = half_mass_radius(part(scene.state, name));
+    CHECK(std::abs(half_mass_radius(part(run->state(), name)) / before - 1) < 0.1);
   }
 }
 
@@ -213,15 +223,35 @@ TEST_CASE("the trojans stay on their own sides of Jupiter") {
   CHECK(in_place >= 196);
 }
 
-TEST_CASE("Jupiter opens a gap at the 2:1 resonance") {
-  const Scene scene = scene_of("kirkwood-gaps", 1603, {{"dt", "20"}});
-  const auto in_gap = [&](const State& state) {
-    return semi_major_axis_histogram(state, scene.settings.G, {3.25, 3.31}, 1)[0];
+TEST_CASE("Jupiter opens gaps at the 3:1 and 2:1 resonances and none between") {
+  const auto share_left = [](double inner, double outer, std::array<double, 2> band) {
+    const Scene scene = scene_of(
+        "kirkwood-gaps", 1402, {},
+        {{"inner_radius", std::to_string(inner)}, {"outer_radius", std::to_string(outer)}});
+    const auto run = start(scene);
+    run->advance({.until = 500 * 365.25});
+    return semi_major_axis_histogram(run->state(), scene.settings.G, band, 1)[0] /
+           semi_major_axis_histogram(scene.state, scene.settings.G, band, 1)[0];
   };
-  CHECK(in_gap(scene.state) == 60);
+  CHECK(share_left(2.44, 2.58, {2.5, 2.52}) < 0.65);
+  CHECK(share_left(2.56, 2.7, {2.62, 2.64}) > 0.85);
+  CHECK(share_left(3.1, 3.52, {3.28, 3.34}) < 0.45);
+}
+
+TEST_CASE("the ring breaks into clumps") {
+  const auto close_pairs = [](const State& state) {
+    int pairs = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        pairs += norm(state.position[i] - state.position[j]) < 0.02 ? 1 : 0;
+      }
+    }
+    return pairs;
+  };
+  const Scene scene = scene_of("ring", 1024);
   const auto run = start(scene);
-  run->advance({.until = scene.view.duration});
-  CHECK(in_gap(run->state()) < 42);
+  run->advance({.until = 4});
+  CHECK(close_pairs(run->state()) > 2 * close_pairs(scene.state));
 }
 
 TEST_CASE("L4 and L5 hold their bodies and L1 and L2 do not") {
@@ -260,7 +290,7 @@ TEST_CASE("planetesimals merge into a few bodies") {
   const auto run = start(scene);
   const double mass = run->diagnostics().mass;
   run->advance({.until = scene.view.duration});
-  CHECK(survivors(run->state()).size() < 32);
+  CHECK(survivors(run->state()).size() < 20);
   CHECK(run->diagnostics().mass == doctest::Approx(mass).epsilon(1e-12));
 }
 

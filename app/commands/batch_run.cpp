@@ -10,6 +10,7 @@
 #include "sim/error.hpp"
 #include "sim/hardware.hpp"
 #include "sim/io/output_file.hpp"
+#include "sim/io/reading.hpp"
 #include "sim/io/selection.hpp"
 #include "sim/io/trajectory_reader.hpp"
 #include "sim/io/xdmf.hpp"
@@ -93,6 +94,7 @@ BatchRun start_run(const Arguments& arguments, const StopFlag& stop) {
   check_final(arguments, output);
 
   Scene scene = load_and_report(source_from(arguments));
+  naming(*arguments.text("SOURCE"), [&] { validate(scene.state, scene.settings.softening); });
   BatchRun run{.goal = goal_from(arguments, scene.state.time),
                .first_frame_step = scene.state.step};
   run.every = every.value_or(default_every(scene.settings, scene.state, run.goal));

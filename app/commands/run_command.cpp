@@ -186,15 +186,18 @@ void run(const Arguments& arguments) {
   attempt([&] { stepper.advance(stop); });
   if (stop) std::signal(SIGINT, SIG_DFL);  // a second Ctrl-C need not wait for the last energy
   const State state = batch.simulation->state();
-  attempt([&] { write_final(arguments, state); });
+  const auto file = arguments.text(arguments.has("--resume") ? "--resume" : "--output");
+  const bool resumable = file && !arguments.has("--record");
+  // An interrupted run that can be resumed leaves --final to the run that reaches the end.
+  if (stepper.finished() || !resumable || !faults.empty()) {
+    attempt([&] { write_final(arguments, state); });
+  }
   attempt([&] { stepper.record(); });
   if (batch.writer) attempt([&] { batch.writer->close(); });
   if (!faults.empty()) throw RunError(faults);
 
   report_of(batch, stepper, state).print(arguments.has("--json"));
   if (stepper.finished()) return;
-  const auto file = arguments.text(arguments.has("--resume") ? "--resume" : "--output");
-  const bool resumable = file && !arguments.has("--record");
   throw RunError(fmt::format(
       "interrupted at {}{}", stepper.position(),
       resumable ? fmt::format("; `orrery run --resume {}` goes on from there", *file) : ""));

@@ -19,15 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <class Action>
-auto naming(const fs::path& path, const Action& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
-}
-
 void refuse_binary(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     throw InputError("it is UTF-16 text; save it as CSV in UTF-8");

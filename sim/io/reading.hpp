@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/error.hpp"
 #include "sim/io/conversion.hpp"
 
 namespace orrery {
@@ -22,6 +23,16 @@ struct Reading {
 
 /// The whole of a file or pipe. Throws InputError.
 std::string read_file(const std::filesystem::path& path);
+
+/// Runs `action`, and puts the file's name before the message of an InputError.
+template <class Action>
+auto naming(const std::filesystem::path& path, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(path.string() + ": " + error.what());
+  }
+}
 
 /// The colour of the `index`th kind of body in a file, which gives none.
 std::array<float, 3> component_colour(std::size_t index);

@@ -63,7 +63,7 @@ struct TrajectoryReader::Contents {
     require_known_format(file);
     datasets = open_datasets(file);
     start = read_description(file, datasets, summary);
-    mergers = read_mergers(datasets.mergers, summary.bodies);
+    if (datasets.mergers >= 0) mergers = read_mergers(datasets.mergers, summary.bodies);
   }
 
   void read(hid_t dataset, hid_t type, std::size_t k, void* row) const {

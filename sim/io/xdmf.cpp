@@ -6,6 +6,7 @@
 
 #include "sim/error.hpp"
 #include "sim/io/trajectory_reader.hpp"
+#include "sim/text.hpp"
 
 namespace orrery {
 namespace {

@@ -44,6 +44,19 @@ std::optional<double> plain_number(std::string_view text) {
   return text.find("e-") != npos || text.find("E-") != npos ? 0 : INFINITY;
 }
 
+/// Removes the marks between thousands, where they cannot be decimal marks: 1,500.25 but not 1,500.
+void ungroup(std::string& text) {
+  for (const std::string_view mark : {",", ".", "\u00A0", "\u202F"}) {
+    std::size_t end = std::min(text.find_last_of(".,"), text.size());
+    if (text.compare(end, 1, mark) == 0) continue;
+    const std::size_t group = mark.size() + 3;
+    while (end > group && text.compare(end - group, mark.size(), mark) == 0) {
+      end -= group;
+      text.erase(end, mark.size());
+    }
+  }
+}
+
 bool needs_apostrophe(std::string_view text) {
   return !text.empty() &&
          (std::string_view("=+-@'\t\r").find(text.front()) != npos || number_in(text));
@@ -118,6 +131,7 @@ std::optional<double> number_in(std::string_view cell) {
   for (auto at = text.find("−"); at != npos; at = text.find("−")) text.replace(at, 3, "-");
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   if (text.ends_with(',')) return std::nullopt;
+  ungroup(text);
   for (char& letter : text) {
     if (letter == 'D' || letter == 'd') letter = 'e';
     if (letter == ',') letter = '.';

@@ -44,8 +44,8 @@ std::optional<std::string_view> comment_of(std::string_view line);
 /// Whether the line has nothing but blanks, separators and ruling.
 bool is_empty_row(std::string_view line);
 
-/// Also takes a decimal comma, Fortran's 1.0D+00 and a typeset minus. Too large a number is
-/// infinite.
+/// Also takes a decimal comma, 1,500.25, Fortran's 1.0D+00 and a typeset minus. Too large a number
+/// is infinite.
 std::optional<double> number_in(std::string_view cell);
 
 /// A cell's text as it was before quoting.

@@ -143,21 +143,28 @@ bool take_units(const Line& line, char separator, Columns& columns) {
   return found >= 2;
 }
 
+/// Whether the known titles say no more than would be guessed without them.
+bool is_usual_order(Columns columns) {
+  std::erase_if(columns, [](const Column& column) { return column.role > Role::vz; });
+  const std::string order = order_of(columns);
+  return (order == "mass,x,y,z,vx,vy,vz" || order == "mass,x,y,vx,vy" || order == "mass,x,y,z") &&
+         std::all_of(columns.begin(), columns.end(),
+                     [](const Column& column) { return column.unit.empty(); });
+}
+
 /// False if the header is a comment that turns out to be prose in the usual order.
 bool use_header(const Line& header, const std::vector<Line>& preamble, Row& row, Layout& layout) {
   Columns columns = as_header(header, row.separator);
-  if (row.separator == '\t' && columns.size() != row.cells.size()) {  // tabs that only align
-    std::erase_if(columns, [](const Column& column) { return column.title.empty(); });
-  }
-  const auto filled = static_cast<std::size_t>(
-      std::count_if(row.cells.begin(), row.cells.end(), [](auto cell) { return !cell.empty(); }));
+  const std::size_t filled =
+      row.cells.size() - std::count(row.cells.begin(), row.cells.end(), std::string_view());
+  Columns titled = columns;
+  std::erase_if(titled, [](const Column& column) { return column.title.empty(); });
+  const bool uneven = columns.size() != row.cells.size();
+  const bool gaps_only_align =
+      row.separator == '\t' ? uneven || titled.size() == filled : uneven && header.comment;
+  if (gaps_only_align) columns = titled;
   if (header.comment && columns.size() != row.cells.size() && columns.size() != filled) {
-    const auto first = std::find_if(columns.begin(), columns.end(),
-                                    [](const Column& column) { return column.role <= Role::vz; });
-    const bool has_units = std::any_of(columns.begin(), columns.end(), [](const Column& column) {
-      return column.role <= Role::vz && !column.unit.empty();
-    });
-    if (first->role == Role::mass && !has_units) return false;
+    if (is_usual_order(columns)) return false;
     throw InputError(fmt::format(
         "line {} names {} columns, but the rows have {}; state their order with --columns",
         header.number, columns.size(), filled));

@@ -22,9 +22,10 @@ constexpr std::size_t longest_name = 200;
 class DecimalMarks {
  public:
   void see(std::string_view cell, std::size_t line) {
-    if (point_.line == 0 && cell.find('.') != npos) point_ = {cell, line};
-    const std::size_t at = comma_is_decimal_ ? npos : cell.find(',');
-    if (at == npos) return;
+    const std::size_t point = cell.find('.');
+    const std::size_t at = cell.find(',', point + 1);  // the last mark is the decimal one
+    if (at == npos && point != npos && point_.line == 0) point_ = {cell, line};
+    if (at == npos || comma_is_decimal_) return;
     if (comma_.line == 0) comma_ = {cell, line};
     const std::size_t digits = cell.find_first_not_of("+-");
     comma_is_decimal_ = cell.size() - at != 4 || at - digits > 3 || cell[digits] == '0';
@@ -68,7 +69,12 @@ class RowReader {
 
   void read(const Lines& lines) {
     line_ = lines.number();
-    split_row(lines.text());
+    split(lines.text(), layout_.separator, cells_);
+    if (is_total()) {
+      total_line_ = line_;
+      return;
+    }
+    fit_row(lines.text());
     std::array<double, real_roles> value{};
     state_.id.push_back(static_cast<std::int64_t>(size()));
     for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
@@ -86,6 +92,7 @@ class RowReader {
 
   State finish(std::vector<std::string>& notes) {
     marks_.require_clear(layout_.separator);
+    if (total_line_ > 0) notes.push_back(fmt::format("skipped line {}, a total", total_line_));
     if (find(layout_.columns, Role::id) != nullptr) settle_ids(notes);
     if (components_.size() > most_components) {
       state_.component.clear();
@@ -112,8 +119,18 @@ class RowReader {
     return cells_.size() == width;
   }
 
-  void split_row(std::string_view text) {
-    split(text, layout_.separator, cells_);
+  /// A spreadsheet's row of sums would pass for one more body.
+  bool is_total() const {
+    for (std::size_t i = 0; i < std::min(cells_.size(), layout_.columns.size()); ++i) {
+      if (size() == 0 || cells_[i].size() > 6) continue;
+      if (i > 0 && layout_.columns[i].role != Role::name) continue;
+      const std::string word = lower_case(cells_[i]);
+      if (word == "total" || word == "totals" || word == "sum") return true;
+    }
+    return false;
+  }
+
+  void fit_row(std::string_view text) {
     if (fits()) return;
     const std::size_t found = cells_.size();
     if (layout_.separator == '\t') {  // tabs that only align, perhaps among spaces
@@ -197,7 +214,7 @@ class RowReader {
   bool has_radius_;
   State state_;
   Cells cells_;
-  std::size_t line_ = 0;
+  std::size_t line_ = 0, total_line_ = 0;
   DecimalMarks marks_;
   std::map<std::string_view, std::size_t> components_;
   bool whole_ids_ = true;

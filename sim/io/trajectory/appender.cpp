@@ -127,6 +127,7 @@ void Appender::write_events(const Snapshot& snapshot, std::int64_t frame) {
 
   const State& state = snapshot.state;
   if (state.mergers.empty()) return;
+  if (datasets_.mergers < 0) throw RunError(path_.string() + " has no table of mergers");
   std::vector<MergerRow> mergers;
   for (std::size_t i = hdf5::shape_of(datasets_.mergers)[0]; i < state.mergers.size(); ++i) {
     const Merger& merger = state.mergers[i];

@@ -162,8 +162,8 @@ Datasets open_datasets(hid_t file) {
   Datasets datasets{.step = open_growing(file, step_path, {0}),
                     .position = hdf5::open(file, position_path),
                     .velocity = hdf5::open(file, velocity_path),
-                    .mergers = open_growing(file, mergers_path, {0}),
                     .changes = open_growing(file, changes_path, {0})};
+  if (hdf5::exists(file, mergers_path)) datasets.mergers = open_growing(file, mergers_path, {0});
   const hsize_t bodies = hdf5::shape_of(hdf5::open(file, "particles/trajectory/mass"))[0];
   for (const Handle* vectors : {&datasets.position, &datasets.velocity}) {
     const Shape shape = hdf5::shape_of(*vectors);

@@ -67,7 +67,9 @@ hdf5::Handle change_type();
 
 /// The datasets that grow.
 struct Datasets {
-  hdf5::Handle step, position, velocity, mergers, changes;
+  hdf5::Handle step, position, velocity;
+  hdf5::Handle mergers;  ///< Invalid for a file that has no such table.
+  hdf5::Handle changes;
   std::array<hdf5::Handle, series.size()> totals;
   /// Each holds a frame's index, a length and the integrator's memory. They are written in turn, so
   /// that the last whole frame's is never touched.

@@ -1,0 +1,176 @@
+#include <random>
+
+#include "sim/io/output_file.hpp"
+#include "sim/io/reading.hpp"
+#include "sim/io/trajectory_reader.hpp"
+#include "sim/io/trajectory_writer.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/support/testing.hpp"
+
+namespace orrery::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+Scene cloud_scene(std::size_t bodies, Settings settings = {}) {
+  settings.threads = 1;
+  settings.softening = 0.05;
+  return {.name = "cloud", .settings = settings, .state = random_cloud(bodies)};
+}
+
+/// Returns the states that it recorded, one for each step.
+std::vector<State> record(const fs::path& path, const Scene& scene, int frames,
+                          const TrajectoryOptions& options = {}) {
+  const auto simulation = make_simulation(scene.settings, scene.state);
+  TrajectoryWriter writer(path, scene, options);
+  std::vector<State> states;
+  for (int k = 0; k < frames; ++k) {
+    states.push_back(simulation->state());
+    writer.append(states.back(), simulation->diagnostics());
+    simulation->advance({.steps = 1});
+  }
+  writer.close();
+  return states;
+}
+
+void check_frames(const TrajectoryReader& reader, const std::vector<State>& states) {
+  REQUIRE(reader.frames() == states.size());
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    const State found = reader.frame(k);
+    CHECK(state_hash(found) == state_hash(states[k]));
+    CHECK(found.time == states[k].time);
+    CHECK(found.step == states[k].step);
+    CHECK(found.mass == states[k].mass);
+    CHECK(found.radius == states[k].radius);
+    CHECK(found.mergers == states[k].mergers);
+  }
+}
+
+TEST_CASE("the writer round-trips frames of any size and precision and compression") {
+  const TemporaryFolder folder;
+  std::mt19937_64 random(3);
+  for (const std::size_t bodies : {1, 2, 3, 63, 64, 171, 511, 513}) {
+    const Scene scene = cloud_scene(bodies, {.precision = static_cast<Precision>(random() % 2)});
+    const auto frames = static_cast<int>(1 + random() % (1 + 1000 / bodies));
+    const TrajectoryOptions options{.force = true, .compress = random() % 2 == 0};
+    const std::vector<State> states = record(folder / "run.h5", scene, frames, options);
+    const TrajectoryReader reader(folder / "run.h5");
+    CHECK(reader.summary().stored_as == scene.settings.precision);
+    check_frames(reader, states);
+    CHECK(mentions(error_of([&] { reader.frame(states.size()); }), "there is no frame"));
+  }
+}
+
+TEST_CASE("the writer splits a large frame over several chunks") {
+  const TemporaryFolder folder;
+  const Scene scene = cloud_scene(65'537);
+  TrajectoryWriter writer(folder / "run.h5", scene);
+  const std::vector<State> states{scene.state, scene.state};
+  for (const State& state : states) writer.append(state, {});
+  writer.close();
+  check_frames(TrajectoryReader(folder / "run.h5"), states);
+}
+
+TEST_CASE("the writer keeps a scene's names and settings and view") {
+  const TemporaryFolder folder;
+  Scene scene = cloud_scene(3, {.rounding = Rounding::separate, .G = 0.1, .units = Units::solar});
+  scene.state.name = {"α", "", "a <long> name"};
+  scene.state.components = {{"star", {1, 0.5F, 0}}, {"planet"}};
+  scene.state.component = {0, 1, 1};
+  scene.view = {.radius = 2, .trail = 5, .hidden = {"star"}, .follow = 2};
+  scene.epoch = 2451545;
+  record(folder / "run.h5", scene, 1);
+  const Scene found = TrajectoryReader(folder / "run.h5").scene(0);
+  scene.settings.threads = 0;
+  CHECK(found.settings == scene.settings);
+  CHECK(found.view == scene.view);
+  CHECK(found.epoch == scene.epoch);
+  CHECK(found.state.name == scene.state.name);
+  CHECK(found.state.components == scene.state.components);
+  CHECK(found.state.component == scene.state.component);
+}
+
+TEST_CASE("the writer records mergers with the masses and radii of every frame") {
+  const TemporaryFolder folder;
+  Scene scene = cloud_scene(60, {.dt = 0.05, .collisions = Collisions::merge});
+  scene.state.radius.assign(60, 0.15);
+  const std::vector<State> states = record(folder / "run.h5", scene, 40);
+  REQUIRE(states.back().mergers.size() > 10);
+  check_frames(TrajectoryReader(folder / "run.h5"), states);
+}
+
+TEST_CASE("the writer logs settings that change in mid-run") {
+  const TemporaryFolder folder;
+  const Scene scene = cloud_scene(2);
+  Settings changed = scene.settings;
+  changed.dt = 1.0 / 3;
+  TrajectoryWriter writer(folder / "run.h5", scene);
+  writer.append(scene.state, {});
+  writer.change_settings(changed, 7, 0.07);
+  writer.append(scene.state, {});
+  writer.close();
+  const TrajectoryReader reader(folder / "run.h5");
+  CHECK(reader.settings(0) == scene.settings);
+  CHECK(reader.settings(1) == changed);
+  CHECK(reader.summary().changes.at(0).step == 7);
+}
+
+TEST_CASE("a reader sees whole frames while the writer goes on") {
+  const TemporaryFolder folder;
+  const Scene scene = cloud_scene(500);
+  record(folder / "run.h5", scene, 1);
+  TrajectoryWriter writer(folder / "run.h5");
+  CHECK(mentions(error_of([&] { TrajectoryWriter(folder / "run.h5").close(); }), "in use"));
+  State state = scene.state;
+  for (state.step = 1; state.step <= 300; ++state.step) {
+    state.velocity.back().z = static_cast<double>(state.step);
+    writer.append(state, {});
+    if (state.step % 10 != 0) continue;
+    const TrajectoryReader reader(folder / "run.h5");
+    const std::size_t last = reader.frames() - 1;
+    CHECK(reader.frame(last).velocity.back().z ==
+          (last == 0 ? scene.state.velocity.back().z : static_cast<double>(last)));
+  }
+  writer.close();
+  CHECK(TrajectoryReader(folder / "run.h5").frames() == 301);
+}
+
+TEST_CASE("the writer refuses a frame with other bodies and keeps the rest") {
+  const TemporaryFolder folder;
+  const Scene scene = cloud_scene(2);
+  {
+    TrajectoryWriter writer(folder / "run.h5", scene);
+    writer.append(scene.state, {});
+    CHECK(mentions(error_of([&] { writer.append(random_cloud(3), {}); }), "records 2 bodies"));
+  }
+  CHECK(TrajectoryReader(folder / "run.h5").frames() == 1);
+}
+
+TEST_ON_EACH_DEVICE("every integrator goes on from a trajectory to the same bits") {
+  const TemporaryFolder folder;
+  for (int variant = 0; variant < 10; ++variant) {
+    const Scene scene = cloud_scene(20, {.device = device,
+                                         .precision = static_cast<Precision>(variant % 2),
+                                         .integrator = static_cast<IntegratorKind>(variant / 2)});
+    record(folder / "run.h5", scene, 6, {.force = true});
+    const State resumed =
+        after(scene.settings, TrajectoryReader(folder / "run.h5").frame(5), {.steps = 5});
+    const State straight = after(scene.settings, scene.state, {.steps = 10});
+    CHECK(state_hash(resumed) == state_hash(straight));
+    CHECK(resumed.time == straight.time);
+  }
+}
+
+TEST_CASE("an output appears whole or not at all") {
+  const TemporaryFolder folder;
+  const fs::path path = folder.write("out.csv", "old");
+  CHECK(mentions(error_of([&] { write_file(path, "new", false); }), "--force"));
+  OutputFile(path, true).write("abandoned");
+  CHECK(read_file(path) == "old");
+  write_file(path, "new", true);
+  CHECK(read_file(path) == "new");
+  CHECK(std::distance(fs::directory_iterator(path.parent_path()), {}) == 1);
+}
+
+}  // namespace
+}  // namespace orrery::testing

@@ -15,6 +15,7 @@
 #include "sim/error.hpp"
 #include "sim/experiments/twin.hpp"
 #include "sim/io/output_file.hpp"
+#include "sim/io/reading.hpp"
 
 namespace orrery {
 namespace {

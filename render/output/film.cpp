@@ -1,11 +1,11 @@
 #include "render/output/film.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include "render/output/process.hpp"
 #include "sim/error.hpp"
 #include "sim/io/output_file.hpp"
+#include "sim/io/reading.hpp"
 
 namespace orrery {
 namespace {
@@ -95,10 +95,6 @@ class NumberedPngs final : public Film {
 }  // namespace
 
 bool ffmpeg_is_installed() { return is_on_path("ffmpeg"); }
-
-bool has_extension(const fs::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
-}
 
 bool is_video_name(const fs::path& path) {
   return has_extension(path, ".mp4") || has_extension(path, ".mov") ||

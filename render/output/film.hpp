@@ -19,9 +19,6 @@ class Film {
 
 bool ffmpeg_is_installed();
 
-/// In upper or lower case; `extension` begins with its dot.
-bool has_extension(const std::filesystem::path& path, const char* extension);
-
 /// Whether the name ends in .mp4, .mov, .mkv or .webm.
 bool is_video_name(const std::filesystem::path& path);
 

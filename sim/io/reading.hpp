@@ -40,6 +40,11 @@ std::array<float, 3> component_colour(std::size_t index);
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
+/// In upper or lower case; `extension` is in lower case and begins with its dot.
+inline bool has_extension(const std::filesystem::path& path, std::string_view extension) {
+  return lower_case(path.extension().string()) == extension;
+}
+
 /// A piece of a file, in quotes and fit for a message of one line.
 std::string excerpt(std::string_view text);
 

@@ -9,6 +9,7 @@
 
 #include "sim/error.hpp"
 #include "sim/experiments/twin.hpp"
+#include "sim/io/reading.hpp"
 #include "sim/scenes/catalogue.hpp"
 #include "sim/scenes/tables.hpp"
 
@@ -107,7 +108,7 @@ class StepReader {
   /// Files are found beside the lesson.
   std::string locate(const Entry& scene) const {
     const std::string& name = scene.text();
-    if (is_scene(name) && !name.ends_with(".toml")) return name;
+    if (is_scene(name) && !has_extension(name, ".toml")) return name;
     const std::filesystem::path path = folder_ / name;
     std::error_code error;
     if (std::filesystem::exists(path, error)) return path;
@@ -196,12 +197,13 @@ std::span<const BuiltInLesson> built_in_lessons() {
 }
 
 bool is_lesson_file(const std::string& path) {
-  if (!path.ends_with(".toml")) return false;
+  if (!has_extension(path, ".toml")) return false;
   // Not parsed, so that a lesson with a fault still counts as one, and a large scene is not read
   // twice.
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    std::erase_if(line, [](char letter) { return letter == ' ' || letter == '\t'; });
+    // Keeps visible ASCII, which drops blanks and a byte order mark.
+    std::erase_if(line, [](unsigned char letter) { return letter <= ' ' || letter > '~'; });
     if (line.starts_with("[[step]]")) return true;
     if (line.starts_with("[state]")) return false;
   }
@@ -209,7 +211,7 @@ bool is_lesson_file(const std::string& path) {
 }
 
 Lesson load_lesson(const std::string& name, bool with_gpu) {
-  if (name.ends_with(".toml")) return read_lesson(Entry::read(name), name, with_gpu);
+  if (has_extension(name, ".toml")) return read_lesson(Entry::read(name), name, with_gpu);
   std::vector<std::string_view> names;
   for (const BuiltInLesson& lesson : built_in_lessons()) {
     if (lesson.name == name) return read_lesson(Entry::parse(lesson.text, name), name, with_gpu);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "sim/error.hpp"
+#include "sim/io/reading.hpp"
 #include "sim/scenes/bodies.hpp"
 #include "sim/scenes/document.hpp"
 #include "sim/scenes/generators/generator.hpp"
@@ -97,7 +98,7 @@ Recipe read_recipe(const Entry& file, const Source& source) {
 }
 
 Entry document_of(const std::string& name) {
-  if (name.ends_with(".toml")) return Entry::read(name);
+  if (has_extension(name, ".toml")) return Entry::read(name);
   return Entry::parse(built_in_scene(name).text, name);
 }
 
@@ -167,7 +168,7 @@ const BuiltInScene& built_in_scene(std::string_view name) {
 }
 
 bool is_scene(std::string_view name) {
-  return name.ends_with(".toml") ||
+  return has_extension(name, ".toml") ||
          std::any_of(built_in_scenes().begin(), built_in_scenes().end(),
                      [&](const BuiltInScene& scene) { return scene.name == name; });
 }

@@ -46,6 +46,14 @@ without_gpu = { caption = "Without.", settings = { threads = 1 } }
   CHECK(stand_in.changes == Overrides{{"threads", "1"}});
 }
 
+TEST_CASE("a lesson saved on Windows is still a lesson") {
+  const TemporaryFolder folder;
+  const std::string path = folder.write(
+      "TALK.TOML", "\xef\xbb\xbf[[step]]\r\ncaption = \"One.\"\r\nscene = \"kepler\"\r\n");
+  CHECK(is_lesson_file(path));
+  CHECK(load_lesson(path).steps.at(0).caption == "One.");
+}
+
 TEST_CASE("a fault in a lesson file is named with its line") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"title = \"Empty\"\n", "needs at least one [[step]]"},

@@ -1,4 +1,5 @@
 #include "sim/cpu/direct.hpp"
+#include "sim/cpu/tree.hpp"
 #include "sim/engine/device_engine.hpp"
 
 namespace orrery {
@@ -6,6 +7,8 @@ namespace orrery {
 template <class Real>
 std::unique_ptr<ForceSolver<Real>> make_solver(Cpu& device, const ForceProblem<Real>& problem,
                                                const Settings& settings) {
+  if (settings.solver == SolverKind::tree)
+    return cpu::make_tree_solver(device, problem, settings.theta);
   return cpu::make_direct_solver(device, problem, settings.kernel);
 }
 

@@ -40,6 +40,13 @@ struct Simd {
   static HWY_INLINE Triple broadcast(const Real* x, std::size_t stride) {
     return {broadcast(x[0]), broadcast(x[stride]), broadcast(x[2 * stride])};
   }
+  template <class Point>
+  static HWY_INLINE Triple broadcast(const Point& at) {
+    return {broadcast(at.x), broadcast(at.y), broadcast(at.z)};
+  }
+  static HWY_INLINE Vector dot(const Triple& a, const Triple& b) {
+    return hn::MulAdd(a.x, b.x, hn::MulAdd(a.y, b.y, hn::Mul(a.z, b.z)));
+  }
   static HWY_INLINE void store(const Triple& value, Real* x, std::size_t stride) {
     hn::StoreU(value.x, tag, x);
     hn::StoreU(value.y, tag, x + stride);
@@ -84,12 +91,25 @@ struct Simd {
     return hn::Div(all(1), hn::Mul(r2, hn::Sqrt(r2)));
   }
 
+  /// To seven digits, which is far more than a tree's cells need.
+  static HWY_INLINE Vector inverse_distance(Vector r2) {
+    if constexpr (!has_avx2) {
+      return hn::Div(all(1), hn::Sqrt(r2));
+    } else {
+      const Vector y = estimate_inverse_sqrt(r2);
+      return hn::Mul(hn::Mul(y, all(0.5)), hn::NegMulAdd(hn::Mul(r2, y), y, all(3)));
+    }
+  }
+
   static constexpr bool one_term = has_avx512 && sizeof(Real) == 4;
+  static constexpr bool three_terms = has_avx512 && sizeof(Real) == 8;
   static constexpr float five_thirds = 5.0F / 3;
 
   /// What sums of `fast_inverse_cube` must be multiplied by. Leaving it until the end saves an
   /// operation in each pair.
-  static constexpr double fast_factor = one_term ? 1 / (1 - double{five_thirds}) : 1;
+  static constexpr double fast_factor = one_term      ? 1 / (1 - double{five_thirds})
+                                        : three_terms ? 35.0 / 16
+                                                      : 1;
 
   /// With y ≈ 1/r and e = 1 − r²y², 1/r³ = y³(1 + 3e/2 + 15e²/8 + ...), to as many terms as the
   /// estimate's 14 or 12 bits need.
@@ -101,12 +121,15 @@ struct Simd {
       const Vector y2 = hn::Mul(y, y);
       const Vector y3 = hn::Mul(y2, y);
       if constexpr (one_term) return hn::Mul(y3, hn::MulAdd(r2, y2, all(-five_thirds)));
+      if constexpr (three_terms) {
+        // In t = e + 2/7 the cubic has no square term.
+        const Vector t = hn::NegMulAdd(r2, y2, all(9.0 / 7));
+        return hn::Mul(y3, hn::MulAdd(t, hn::MulAdd(t, t, all(108.0 / 245)), all(528.0 / 1715)));
+      }
       const Vector e = hn::NegMulAdd(r2, y2, all(1));
       Vector series = all(15.0 / 8);
       if constexpr (sizeof(Real) == 8) {
-        const Vector third =
-            has_avx512 ? all(35.0 / 16) : hn::MulAdd(e, all(315.0 / 128), all(35.0 / 16));
-        series = hn::MulAdd(e, third, series);
+        series = hn::MulAdd(e, hn::MulAdd(e, all(315.0 / 128), all(35.0 / 16)), series);
       }
       return hn::MulAdd(hn::Mul(y3, e), hn::MulAdd(e, series, all(1.5)), y3);
     }

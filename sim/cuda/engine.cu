@@ -2,6 +2,7 @@
 
 #include "sim/cuda/backend.hpp"
 #include "sim/cuda/direct.cuh"
+#include "sim/cuda/tree.cuh"
 #include "sim/engine/device_engine.hpp"
 #include "sim/text.hpp"
 
@@ -10,6 +11,8 @@ namespace orrery {
 template <class Real>
 std::unique_ptr<ForceSolver<Real>> make_solver(Cuda& device, const ForceProblem<Real>& problem,
                                                const Settings& settings) {
+  if (settings.solver == SolverKind::tree)
+    return gpu::make_tree_solver(device, problem, settings.theta);
   return gpu::make_direct_solver(device, problem, settings.kernel);
 }
 

@@ -40,6 +40,21 @@ constexpr std::size_t pair_shared_bytes(int warps) {
   return 64 * warps * sizeof(PointMass<Real>) + 32 * warps * warps * sizeof(Vector3<Real>);
 }
 
+/// What sums of `unscaled_cube` must be multiplied by. Leaving it until the end saves an operation
+/// in each pair.
+template <class Real>
+constexpr Real cube_factor = sizeof(Real) == 4 ? 1 : 1.875;
+
+__device__ inline float unscaled_cube(float r2) { return inverse_cube<Rounding::fast>(r2); }
+
+/// The series in inverse_cube, with the square completed.
+__device__ inline double unscaled_cube(double r2) {
+  const double y = estimate_inverse_sqrt(r2);
+  const double y2 = y * y;
+  const double t = fma(-r2, y2, 7.0 / 5);
+  return y2 * y * fma(t, t, 28.0 / 75);
+}
+
 enum class Meeting { general, equal_masses, own_tile };
 
 /// Returns the sum, with its sign reversed, for the group's body in this lane.
@@ -60,9 +75,9 @@ __device__ __forceinline__ Vector3<Real> meet_group(const PointMass<Real> (&home
       const Vector3<Real> d = separation(home[t], away);
       const Real r2 = softened_distance2<fast>(d, softening2);
       if constexpr (kind == Meeting::own_tile) {
-        add_scaled<fast>(home_sum[t], d, away.gm * inverse_cube<fast>(t == self ? 1 : r2));
+        add_scaled<fast>(home_sum[t], d, away.gm * unscaled_cube(t == self ? Real(1) : r2));
       } else {
-        const Real cube = inverse_cube<fast>(r2);
+        const Real cube = unscaled_cube(r2);
         add_scaled<fast>(home_sum[t], d, kind == Meeting::general ? away.gm * cube : cube);
         add_scaled<fast>(away_sum, d, kind == Meeting::general ? home[t].gm * cube : cube);
       }
@@ -144,14 +159,14 @@ __global__ void __launch_bounds__(32 * max_pair_warps PAIR_BOUNDS)
 
     Vector3<Real> sum = away_sums[threadIdx.x];
     for (int w = 1; w < warps; ++w) sum += away_sums[w * threads + threadIdx.x];
-    deposit(round_sums, own_away, sum * (equal_masses ? -home_gm : Real(-1)));
+    deposit(round_sums, own_away, sum * (-cube_factor<Real> * (equal_masses ? home_gm : 1)));
   }
   PAIR_ADMIT
 
 #pragma unroll
   for (int t = 0; t < targets; ++t) {
     deposit(round_sums + 3 * stride * (blockIdx.y + 1), first_home + t * threads,
-            home_sum[t] * (equal_masses ? away_gm : Real(1)));
+            home_sum[t] * (cube_factor<Real> * (equal_masses ? away_gm : 1)));
   }
 }
 

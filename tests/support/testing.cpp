@@ -1,5 +1,7 @@
 #include "tests/support/testing.hpp"
 
+#include <hwy/targets.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -19,6 +21,15 @@ bool gpu_or_skip() {
     std::printf("SKIPPED: %s\n", survey.why_none.c_str());
   }
   return false;
+}
+
+void on_each_vector_target(const std::function<void()>& action) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    INFO(std::string(hwy::TargetName(target)));
+    hwy::SetSupportedTargetsForTest(target);
+    action();
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 std::string error_of(const std::function<void()>& action) {

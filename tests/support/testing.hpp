@@ -13,6 +13,9 @@ namespace orrery::testing {
 /// Without a GPU, reports the test as skipped, or fails it under ORRERY_REQUIRE_GPU=1.
 bool gpu_or_skip();
 
+/// Runs `action` with the CPU kernels of each vector width that this machine has.
+void on_each_vector_target(const std::function<void()>& action);
+
 /// The message of the exception that `action` throws; empty if it throws none.
 std::string error_of(const std::function<void()>& action);
 

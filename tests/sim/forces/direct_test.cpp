@@ -1,7 +1,4 @@
-#include <hwy/targets.h>
-
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include "sim/forces/accuracy.hpp"
@@ -18,15 +15,6 @@ constexpr std::array exact_modes{Rounding::fused, Rounding::separate, Rounding::
 std::vector<Kernel> kernels_of(DeviceKind device) {
   if (device == DeviceKind::cpu) return {Kernel::tuned, Kernel::serial};
   return {Kernel::tuned, Kernel::tiled, Kernel::global};
-}
-
-void on_each_vector_target(const std::function<void()>& action) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    INFO(std::string(hwy::TargetName(target)));
-    hwy::SetSupportedTargetsForTest(target);
-    action();
-  }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 void check_forces(const Settings& settings, const State& state) {

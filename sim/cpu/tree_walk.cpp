@@ -1,0 +1,188 @@
+// One group's walk: a plain descent queues cells and bodies, and vectors of targets take each queue
+// when it is full.
+
+#include "sim/cpu/tree_walk.hpp"
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/cpu/tree_walk.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "sim/cpu/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace orrery::cpu::HWY_NAMESPACE {
+
+template <class Real, tree::Field field>
+class GroupWalk {
+  using S = Simd<Real>;
+  using Vector = typename S::Vector;
+  using Triple = typename S::Triple;
+  static constexpr Rounding fast = Rounding::fast;
+  static constexpr bool potential = field == tree::Field::potential;
+  static constexpr int queue_length = 128;
+
+ public:
+  GroupWalk(const tree::Walk<Real>& walk, tree::Range group) : walk_(walk), group_(group) {
+    for (int i = 0; i < largest_group; ++i) {
+      const PointMass<Real> body = walk.bodies[group.first + std::min(i, group.count - 1)];
+      const Vector3<Real> at{body.x, body.y, body.z};
+      store_vector(targets_.data(), largest_group, i, at);
+      box_.include({at, at});
+    }
+  }
+
+  void run() {
+    descend(tree::Children::of(0, 1));
+    add_cells();
+    add_bodies();
+    for (int i = 0; i < group_.count; ++i) {
+      const std::uint32_t slot = walk_.slots[group_.first + i];
+      if constexpr (potential) {
+        walk_.out[slot] = walk_.bodies[group_.first + i].gm * sums_[i];
+      } else {
+        store_vector(walk_.out, walk_.count, slot, load_vector(sums_.data(), largest_group, i));
+      }
+    }
+  }
+
+ private:
+  void descend(tree::Children siblings) {
+    if (queued_cells_ >= queue_length) add_cells();
+    // Sorted without branches, which could not be predicted.
+    std::array<int, 8> opened{};
+    int openings = 0;
+    for (int i = siblings.first(); i < siblings.first() + siblings.count(); ++i) {
+      const bool touches = walk_.reaches[i].touches(box_);
+      opened[openings] = cell_queue_[queued_cells_] = i;
+      openings += touches ? 1 : 0;
+      queued_cells_ += touches || walk_.reaches[i].radius2 < 0 ? 0 : 1;
+    }
+    for (int k = 0; k < openings; ++k) {
+      const tree::Cell& cell = walk_.cells[opened[k]];
+      if (cell.children.any()) {
+        descend(cell.children);
+        continue;
+      }
+      for (int j = 0; j < tree::largest_leaf; ++j) {
+        body_queue_[queued_bodies_ + j] = cell.bodies.first + j;
+      }
+      queued_bodies_ += cell.bodies.count;
+      if (queued_bodies_ >= queue_length) add_bodies();
+    }
+  }
+
+  HWY_NOINLINE void add_cells() {
+    const Vector softening2 = S::broadcast(walk_.softening2);
+    for (int i = 0; i < group_.count; i += S::lanes) {
+      const Triple target = S::load(&targets_[i], largest_group);
+      Triple sum = S::zeros();
+      for (int k = 0; k < queued_cells_; ++k) {
+        const int cell = cell_queue_[k];
+        const Triple d = S::separation(target, S::broadcast(walk_.reaches[cell]));
+        add_cell(sum, d, walk_.moments[cell],
+                 S::inverse_distance(S::template softened_distance2<fast>(d, softening2)));
+      }
+      deposit(i, sum, 1);
+    }
+    queued_cells_ = 0;
+  }
+
+  /// The vector form of tree::add_cell.
+  static HWY_INLINE void add_cell(Triple& sum, const Triple& d, const tree::Moments<Real>& q,
+                                  Vector inverse_r) {
+    const Vector inverse_r2 = hn::Mul(inverse_r, inverse_r);
+    const Triple e{hn::Mul(d.x, inverse_r2), hn::Mul(d.y, inverse_r2), hn::Mul(d.z, inverse_r2)};
+    const Triple qe{S::dot(S::broadcast(Vector3<Real>{q.xx, q.xy, q.xz}), e),
+                    S::dot(S::broadcast(Vector3<Real>{q.xy, q.yy, q.yz}), e),
+                    S::dot(S::broadcast(Vector3<Real>{q.xz, q.yz, q.zz}), e)};
+    const Vector radial =
+        hn::MulAdd(S::all(potential ? 0.5 : 2.5), S::dot(qe, e),
+                   hn::NegMulAdd(S::broadcast(potential ? q.half_trace / 3 : q.half_trace),
+                                 inverse_r2, S::broadcast(q.gm)));
+    if constexpr (potential) {
+      sum.x = hn::MulAdd(radial, inverse_r, sum.x);
+    } else {
+      S::template add_scaled<fast>(sum,
+                                   {hn::MulSub(radial, d.x, qe.x), hn::MulSub(radial, d.y, qe.y),
+                                    hn::MulSub(radial, d.z, qe.z)},
+                                   hn::Mul(inverse_r, inverse_r2));
+    }
+  }
+
+  HWY_NOINLINE void add_bodies() {
+    const Vector softening2 = S::broadcast(walk_.softening2);
+    for (int i = 0; i < group_.count; i += S::lanes) {
+      const Triple target = S::load(&targets_[i], largest_group);
+      Triple sum = S::zeros();
+      for (int k = 0; k < queued_bodies_; ++k) {
+        const PointMass<Real>& source = walk_.bodies[body_queue_[k]];
+        const Triple d = S::separation(target, S::broadcast(source));
+        const Vector r2 = S::template softened_distance2<fast>(d, softening2);
+        const Vector weight = hn::Mul(S::broadcast(source.gm), S::fast_inverse_cube(r2));
+        if constexpr (potential) {
+          const auto self = hn::Eq(hn::Iota(S::tag, 0), S::all(body_queue_[k] - group_.first - i));
+          sum.x = hn::MulAdd(hn::IfThenZeroElse(self, weight), r2, sum.x);
+        } else {
+          S::template add_scaled<fast>(sum, d, weight);
+        }
+      }
+      deposit(i, sum, S::fast_factor);
+    }
+    queued_bodies_ = 0;
+  }
+
+  HWY_INLINE void deposit(int i, const Triple& sum, double factor) {
+    Triple total = S::load(&sums_[i], largest_group);
+    S::template add_scaled<fast>(total, sum, S::all(factor));
+    S::store(total, &sums_[i], largest_group);
+  }
+
+  alignas(64) std::array<Real, 3 * largest_group> targets_{}, sums_{};
+  const tree::Walk<Real> walk_;
+  const tree::Range group_;
+  tree::Box<Real> box_;
+  int queued_cells_ = 0, queued_bodies_ = 0;
+  std::array<int, queue_length + 8> cell_queue_{};
+  std::array<int, queue_length + tree::largest_leaf> body_queue_{};
+};
+
+template <class Real>
+void walk_group(const tree::Walk<Real>& walk, tree::Field field, tree::Range group) {
+  if (field == tree::Field::potential) {
+    GroupWalk<Real, tree::Field::potential>(walk, group).run();
+  } else {
+    GroupWalk<Real, tree::Field::acceleration>(walk, group).run();
+  }
+}
+
+void list_walkers(GroupWalker<float>& singles, GroupWalker<double>& doubles) {
+  singles = walk_group<float>;
+  doubles = walk_group<double>;
+}
+
+}  // namespace orrery::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include <tuple>
+
+namespace orrery::cpu {
+
+HWY_EXPORT(list_walkers);
+
+template <class Real>
+GroupWalker<Real> best_group_walker() {
+  std::tuple<GroupWalker<float>, GroupWalker<double>> both;
+  HWY_DYNAMIC_DISPATCH(list_walkers)(std::get<0>(both), std::get<1>(both));
+  return std::get<GroupWalker<Real>>(both);
+}
+
+template GroupWalker<float> best_group_walker();
+template GroupWalker<double> best_group_walker();
+
+}  // namespace orrery::cpu
+#endif

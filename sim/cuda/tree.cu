@@ -1,0 +1,215 @@
+// The tree walk. A warp takes one group, and its lanes play two parts in turn. Each tests one cell,
+// and queues it whole, queues its bodies or stacks its children. Whenever a queue holds 32, those
+// go to shared memory and each lane adds them all to its own targets.
+
+#include "sim/cuda/tree.cuh"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "sim/forces/tree/tree_solver.hpp"
+
+namespace orrery::gpu {
+namespace {
+
+using namespace tree;
+
+constexpr int walk_warps = 2;
+
+template <class Real>
+struct WarpMemory {
+  PointMass<Real> centres[32];
+  Moments<Real> moments[32];
+  int cell_queue[64];
+  int body_queue[32 + largest_leaf];
+  // The stack follows. It stays in order of depth, with at most 32 entries of each generation.
+
+  static __host__ __device__ std::size_t bytes(int generations) {
+    return sizeof(WarpMemory) + 32 * generations * sizeof(Children);
+  }
+};
+
+template <class Real, Field field, int targets>
+class GroupWalk {
+ public:
+  __device__ GroupWalk(const Walk<Real>& walk, Range group, WarpMemory<Real>& memory)
+      : walk_(walk), group_(group), memory_(memory) {
+#pragma unroll
+    for (int t = 0; t < targets; ++t) target_[t] = walk.bodies[own_body(t)];
+  }
+
+  __device__ void run() {
+    const Box<Real> box = group_box();
+    const unsigned earlier_lanes = (1U << lane_) - 1;
+    Children* stack = reinterpret_cast<Children*>(&memory_ + 1);
+    if (lane_ == 0) stack[0] = Children::of(0, 1);
+    for (int height = 1; height > 0;) {
+      __syncwarp();
+      const int base = max(height - 4, 0);
+      const int entry = base + lane_ / 8;
+      const Children siblings = stack[min(entry, height - 1)];
+      const bool present = entry < height && lane_ % 8 < siblings.count();
+      const int index = siblings.first() + (present ? lane_ % 8 : 0);
+      const Cell cell = walk_.cells[index];
+      const Reach<Real> reach = walk_.reaches[index];
+      const bool opened = present && reach.touches(box);
+      const bool whole = present && !opened && !(reach.radius2 < 0);
+      __syncwarp();
+
+      const unsigned parents = __ballot_sync(whole_warp, opened && cell.children.any());
+      if (parents >> lane_ & 1) stack[base + __popc(parents & earlier_lanes)] = cell.children;
+      height = base + __popc(parents);
+
+      const unsigned accepted = __ballot_sync(whole_warp, whole);
+      if (whole) memory_.cell_queue[queued_cells_ + __popc(accepted & earlier_lanes)] = index;
+      queued_cells_ += __popc(accepted);
+      if (queued_cells_ >= 32) add_cells(queued_cells_ -= 32, 32);
+
+      for (unsigned leaves = __ballot_sync(whole_warp, opened) & ~parents; leaves != 0;
+           leaves &= leaves - 1) {
+        const int first = __shfl_sync(whole_warp, cell.bodies.first, __ffs(leaves) - 1);
+        const int count = __shfl_sync(whole_warp, cell.bodies.count, __ffs(leaves) - 1);
+        if (lane_ < count) memory_.body_queue[queued_bodies_ + lane_] = first + lane_;
+        queued_bodies_ += count;
+        if (queued_bodies_ >= 32) add_bodies(queued_bodies_ -= 32, 32);
+      }
+    }
+    add_cells(0, queued_cells_);
+    add_bodies(0, queued_bodies_);
+    write();
+  }
+
+ private:
+  __device__ int own_body(int t) const {
+    return group_.first + min(32 * t + lane_, group_.count - 1);
+  }
+
+  __device__ Box<Real> group_box() const {
+    Box<Real> box;
+#pragma unroll
+    for (const PointMass<Real>& at : target_) box.include({{at.x, at.y, at.z}, {at.x, at.y, at.z}});
+    for (int distance = 1; distance < 32; distance *= 2) {
+      const auto across = [&](const Vector3<Real>& v) {
+        return Vector3<Real>{__shfl_xor_sync(whole_warp, v.x, distance),
+                             __shfl_xor_sync(whole_warp, v.y, distance),
+                             __shfl_xor_sync(whole_warp, v.z, distance)};
+      };
+      box.include({across(box.low), across(box.high)});
+    }
+    return box;
+  }
+
+  __device__ void add_cells(int first, int count) {
+    __syncwarp();
+    if (lane_ < count) {
+      const int index = memory_.cell_queue[first + lane_];
+      const Reach<Real> reach = walk_.reaches[index];
+      memory_.centres[lane_] = {reach.x, reach.y, reach.z, 0};
+      memory_.moments[lane_] = walk_.moments[index];
+    }
+    __syncwarp();
+#pragma unroll 4
+    for (int j = 0; j < count; ++j) {
+      const PointMass<Real> centre = memory_.centres[j];
+      const Moments<Real> moments = memory_.moments[j];
+#pragma unroll
+      for (int t = 0; t < targets; ++t) {
+        const Vector3<Real> d = separation(target_[t], centre);
+        add_cell<field>(sum_[t], d, moments,
+                        inverse_distance(softened_distance2<Rounding::fast>(d, walk_.softening2)));
+      }
+    }
+  }
+
+  __device__ void add_bodies(int first, int count) {
+    __syncwarp();
+    if (lane_ < count) memory_.centres[lane_] = walk_.bodies[memory_.body_queue[first + lane_]];
+    __syncwarp();
+#pragma unroll 8
+    for (int j = 0; j < count; ++j) {
+      const PointMass<Real> source = memory_.centres[j];
+#pragma unroll
+      for (int t = 0; t < targets; ++t) {
+        if constexpr (field == Field::acceleration) {
+          add_pull<Rounding::fast>(sum_[t], target_[t], source, walk_.softening2);
+        } else if (memory_.body_queue[first + j] != own_body(t)) {
+          const Vector3<Real> d = separation(target_[t], source);
+          sum_[t].x +=
+              source.gm * inverse_distance(softened_distance2<Rounding::fast>(d, walk_.softening2));
+        }
+      }
+    }
+    __syncwarp();
+  }
+
+  __device__ void write() const {
+#pragma unroll
+    for (int t = 0; t < targets; ++t) {
+      if (32 * t + lane_ >= group_.count) continue;
+      const std::uint32_t slot = walk_.slots[own_body(t)];
+      if constexpr (field == Field::acceleration) {
+        store_vector(walk_.out, walk_.count, slot, sum_[t]);
+      } else {
+        walk_.out[slot] = target_[t].gm * sum_[t].x;
+      }
+    }
+  }
+
+  const Walk<Real>& walk_;
+  const Range group_;
+  WarpMemory<Real>& memory_;
+  const int lane_ = threadIdx.x;
+  PointMass<Real> target_[targets];
+  Vector3<Real> sum_[targets];
+  int queued_cells_ = 0, queued_bodies_ = 0;
+};
+
+template <class Real, Field field, int targets>
+__global__ void __launch_bounds__(32 * walk_warps)
+    walk_kernel(const __grid_constant__ Walk<Real> walk, Range groups) {
+  extern __shared__ float4 shared[];
+  await_earlier_kernels();
+  const int group = blockIdx.x * walk_warps + threadIdx.y;
+  if (group >= groups.count) return;
+  auto* memory =
+      reinterpret_cast<WarpMemory<Real>*>(reinterpret_cast<std::byte*>(shared) +
+                                          threadIdx.y * WarpMemory<Real>::bytes(walk.generations));
+  GroupWalk<Real, field, targets>(walk, walk.groups[groups.first + group], *memory).run();
+}
+
+template <class Real, int targets>
+void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
+  constexpr double flops_per_body = 1.5e5;  // at the default θ
+  const double wanted = device.interactions_per_launch<Real>(flops_per_body) / (32 * targets);
+  const int launches = static_cast<int>(std::max(1.0, walk.group_count / wanted));
+  const int per_launch = static_cast<int>(blocks_for(walk.group_count, launches));
+  for (int first = 0; first < walk.group_count; first += per_launch) {
+    if (first > 0) device.pace();
+    const Range groups{first, std::min(per_launch, walk.group_count - first)};
+    device.launch(field == Field::potential ? walk_kernel<Real, Field::potential, targets>
+                                            : walk_kernel<Real, Field::acceleration, targets>,
+                  {blocks_for(groups.count, walk_warps),
+                   {32, walk_warps},
+                   walk_warps * WarpMemory<Real>::bytes(walk.generations)},
+                  walk, groups);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<ForceSolver<Real>> make_tree_solver(Cuda& device, const ForceProblem<Real>& problem,
+                                                    double theta) {
+  Shape shape{24, 64, 1024};
+  if (const char* e = std::getenv("TREE_SHAPE"))
+    std::sscanf(e, "%d %d %d", &shape.leaf, &shape.group, &shape.region);  // TUNING
+  return std::make_unique<TreeSolver<Cuda, Real>>(
+      device, problem, theta, shape, shape.group == 64 ? walk_tree<Real, 2> : walk_tree<Real, 1>);
+}
+
+template std::unique_ptr<ForceSolver<float>> make_tree_solver(Cuda&, const ForceProblem<float>&,
+                                                              double);
+template std::unique_ptr<ForceSolver<double>> make_tree_solver(Cuda&, const ForceProblem<double>&,
+                                                               double);
+
+}  // namespace orrery::gpu

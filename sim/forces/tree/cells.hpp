@@ -1,0 +1,113 @@
+#pragma once
+
+// What a walk sees of the tree (Barnes and Hut 1986): cells with their quadrupoles, and groups of
+// neighbouring bodies that share one list of interactions (Barnes 1990).
+
+#include <cstdint>
+
+#include "sim/physics/gravity.hpp"
+
+namespace orrery::tree {
+
+inline constexpr int largest_leaf = 32;
+
+/// Bodies that are consecutive in key order.
+struct alignas(8) Range {
+  int first, count;
+};
+
+/// Up to eight consecutive cells, in one word.
+struct Children {
+  std::uint32_t word = 0;
+
+  static ORRERY_HOST_DEVICE Children of(int first, int count) {
+    return {8 * static_cast<std::uint32_t>(first) + static_cast<std::uint32_t>(count - 1)};
+  }
+  ORRERY_HOST_DEVICE bool any() const { return word != 0; }
+  ORRERY_HOST_DEVICE int first() const { return static_cast<int>(word / 8); }
+  ORRERY_HOST_DEVICE int count() const { return static_cast<int>(word % 8) + 1; }
+};
+
+struct alignas(16) Cell {
+  Range bodies;
+  Children children;
+  int level;  ///< Of its cube in the Grid.
+};
+
+template <class Real>
+struct Box {
+  Vector3<Real> low{INFINITY, INFINITY, INFINITY}, high{-INFINITY, -INFINITY, -INFINITY};
+
+  ORRERY_HOST_DEVICE void include(const Box& other) {
+    const auto least = [](Real a, Real b) { return b < a ? b : a; };
+    const auto most = [](Real a, Real b) { return b > a ? b : a; };
+    low = {least(low.x, other.low.x), least(low.y, other.low.y), least(low.z, other.low.z)};
+    high = {most(high.x, other.high.x), most(high.y, other.high.y), most(high.z, other.high.z)};
+  }
+};
+
+/// A cell is opened for whatever lies within l/θ + δ of its centre of mass. l is the longest side
+/// of the box round its bodies with mass, and δ the distance between the two centres.
+template <class Real>
+struct alignas(16) Reach {
+  Real x, y, z;
+  Real radius2;  ///< Negative for a cell without mass.
+
+  ORRERY_HOST_DEVICE bool touches(const Box<Real>& box) const {
+    const auto gap = [](Real at, Real low, Real high) {
+      const Real outside = low - at > at - high ? low - at : at - high;
+      return outside > 0 ? outside : 0;
+    };
+    const Vector3<Real> d{gap(x, box.low.x, box.high.x), gap(y, box.low.y, box.high.y),
+                          gap(z, box.low.z, box.high.z)};
+    return dot(d, d) <= radius2;
+  }
+};
+
+/// Q = 3 Σ Gm d dᵀ about the centre of mass. Softening makes its trace count, so that stays in.
+template <class Real>
+struct alignas(16) Moments {
+  Real gm, half_trace, xx, xy, xz, yy, yz, zz;
+};
+
+template <class Real>
+struct Walk {
+  const PointMass<Real>* bodies;  ///< In key order.
+  const std::uint32_t* slots;     ///< Where each of them belongs in `out`.
+  int count;
+  const Cell* cells;  ///< The root is first.
+  const Reach<Real>* reaches;
+  const Moments<Real>* moments;
+  int generations;
+  const Range* groups;
+  int group_count;
+  Real softening2;  ///< Never 0, so that a body's pull on itself is 0 and not NaN.
+  /// Accelerations, laid out like Bodies::position; for a potential, each body's Gm Σ Gm / r.
+  Real* out;
+};
+
+enum class Field { acceleration, potential };
+
+/// Adds a whole cell's field; a potential goes to sum.x. `d` leads from the target to the centre of
+/// mass. Going through d / r² keeps every term within the range of `float`.
+template <Field field, class Real>
+ORRERY_HOST_DEVICE void add_cell(Vector3<Real>& sum, const Vector3<Real>& d, const Moments<Real>& q,
+                                 Real inverse_r) {
+  using std::fma;
+  const Real inverse_r2 = inverse_r * inverse_r;
+  const Vector3<Real> e = d * inverse_r2;
+  const Vector3<Real> qe{fma(q.xx, e.x, fma(q.xy, e.y, q.xz * e.z)),
+                         fma(q.xy, e.x, fma(q.yy, e.y, q.yz * e.z)),
+                         fma(q.xz, e.x, fma(q.yz, e.y, q.zz * e.z))};
+  const Real eqe = fma(qe.x, e.x, fma(qe.y, e.y, qe.z * e.z));
+  if constexpr (field == Field::potential) {
+    sum.x += inverse_r * (q.gm + eqe / 2 - q.half_trace * inverse_r2 * Real(1.0 / 3));
+  } else {
+    const Real radial = fma(Real(2.5), eqe, fma(-q.half_trace, inverse_r2, q.gm));
+    add_scaled<Rounding::fast>(
+        sum, {fma(radial, d.x, -qe.x), fma(radial, d.y, -qe.y), fma(radial, d.z, -qe.z)},
+        inverse_r * inverse_r2);
+  }
+}
+
+}  // namespace orrery::tree

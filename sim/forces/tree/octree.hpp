@@ -1,0 +1,308 @@
+#pragma once
+
+// Builds the tree on either device: sort the bodies by key, split cells one generation at a time,
+// then sum their moments from the youngest generation up. Cells and groups take their numbers in
+// whatever order threads reach them, but no result depends on a number.
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "sim/device.hpp"
+#include "sim/forces/tree/cells.hpp"
+#include "sim/forces/tree/grid.hpp"
+#include "sim/simulation.hpp"
+
+namespace orrery::tree {
+
+/// What suits a device's walk.
+struct Shape {
+  int leaf;   ///< A cell with more bodies is split.
+  int group;  ///< The most bodies that walk together.
+  /// Groups are cut from cells of up to this many bodies. A group from a wider region might span a
+  /// dense one, and would open every cell in it.
+  int region;
+};
+
+struct Tally {
+  int cells, groups;
+};
+
+/// Reserves `count` consecutive numbers and returns the first.
+ORRERY_HOST_DEVICE inline int claim(int& tally, int count) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&tally, count);
+#else
+  return std::atomic_ref(tally).fetch_add(count, std::memory_order_relaxed);
+#endif
+}
+
+struct Splitter {
+  Shape shape;
+  const std::uint64_t* keys;
+  Cell* cells;
+  Range* groups;
+  Tally* tally;
+
+  ORRERY_HOST_DEVICE void plant(int count) const {
+    *tally = {1, 0};
+    cells[0] = {{0, count}};
+    if (count <= shape.region) cut_groups({0, count});
+  }
+
+  /// Splits at the first digit where the cell's keys differ, so no cell has an only child.
+  ORRERY_HOST_DEVICE void split(int index) const {
+    const Range all = cells[index].bodies;
+    if (all.count <= shape.leaf) return;
+    const int level = shared_levels(keys[all.first], keys[all.first + all.count - 1]);
+    int start[9];
+    find_octants(all, level, start);
+    int count = 0;
+    ORRERY_UNROLL
+    for (int k = 0; k < 8; ++k) count += start[k + 1] > start[k] ? 1 : 0;
+    int next = claim(tally->cells, count);
+    cells[index] = {all, Children::of(next, count), level};
+    ORRERY_UNROLL
+    for (int k = 0; k < 8; ++k) {
+      const Range child{start[k], start[k + 1] - start[k]};
+      if (child.count == 0) continue;
+      cells[next++] = {child, {}, level < levels ? level + 1 : levels};
+      if (all.count > shape.region && child.count <= shape.region) cut_groups(child);
+    }
+  }
+
+ private:
+  /// Seven binary searches side by side, so that their loads overlap.
+  ORRERY_HOST_DEVICE void find_octants(Range all, int level, int (&start)[9]) const {
+    ORRERY_UNROLL
+    for (int k = 0; k <= 8; ++k) {
+      start[k] = all.first + (level == levels || k == 8 ? share(all.count, k, 8) : 0);
+    }
+    if (level == levels) return;  // one key for all: any even split will do
+    const int shift = 3 * (levels - 1 - level);
+    for (int left = all.count; left > 0; left /= 2) {
+      ORRERY_UNROLL
+      for (int k = 1; k < 8; ++k) {
+        const bool before = static_cast<int>(keys[start[k] + left / 2] >> shift & 7) < k;
+        start[k] += before ? left - left / 2 : 0;
+      }
+    }
+  }
+
+  ORRERY_HOST_DEVICE void cut_groups(Range all) const {
+    const int count = (all.count + shape.group - 1) / shape.group;
+    Range* own = groups + claim(tally->groups, count);
+    for (int k = 0; k < count; ++k) {
+      const int start = share(all.count, k, count);
+      own[k] = {all.first + start, share(all.count, k + 1, count) - start};
+    }
+  }
+
+  static ORRERY_HOST_DEVICE int share(int whole, int parts, int of) {
+    return whole / of * parts + whole % of * parts / of;
+  }
+};
+
+template <class Real>
+struct Weigher {
+  const PointMass<Real>* bodies;
+  const Cell* cells;
+  Box<Real>* boxes;
+  Reach<Real>* reaches;
+  Moments<Real>* moments;
+  Real inverse_theta;
+
+  ORRERY_HOST_DEVICE void weigh(int index) const {
+    const Cell cell = cells[index];
+    if (cell.children.any()) {
+      combine(index, {cell.children.first(), cell.children.count()}, [&](int i) {
+        return Part{{reaches[i].x, reaches[i].y, reaches[i].z}, boxes[i], moments[i]};
+      });
+    } else {
+      combine(index, cell.bodies, [&](int i) {
+        const PointMass<Real> body = bodies[i];
+        const Vector3<Real> at{body.x, body.y, body.z};
+        return Part{at, {at, at}, {body.gm}};
+      });
+    }
+  }
+
+ private:
+  struct Part {
+    Vector3<Real> centre;
+    Box<Real> box;
+    Moments<Real> moments;
+  };
+
+  template <class PartAt>
+  ORRERY_HOST_DEVICE void combine(int index, Range parts, const PartAt& part_at) const {
+    Box<Real> box;
+    Moments<Real> q{};
+    Vector3<Real> origin;  // offsets from one of the parts keep the digits of a small, far cell
+    Vector3<Real> lever;
+    for (int i = parts.first; i < parts.first + parts.count; ++i) {
+      const Part part = part_at(i);
+      if (part.moments.gm == 0) continue;
+      if (q.gm == 0) origin = part.centre;
+      q.gm += part.moments.gm;
+      lever += (part.centre - origin) * part.moments.gm;
+      box.include(part.box);
+    }
+    const Vector3<Real> centre = q.gm > 0 ? origin + lever / q.gm : origin;
+    for (int i = parts.first; i < parts.first + parts.count; ++i) {
+      const Part part = part_at(i);
+      const Vector3<Real> d = part.centre - centre;
+      const Vector3<Real> w = d * (3 * part.moments.gm);
+      q.xx += part.moments.xx + w.x * d.x;
+      q.xy += part.moments.xy + w.x * d.y;
+      q.xz += part.moments.xz + w.x * d.z;
+      q.yy += part.moments.yy + w.y * d.y;
+      q.yz += part.moments.yz + w.y * d.z;
+      q.zz += part.moments.zz + w.z * d.z;
+    }
+    q.half_trace = (q.xx + q.yy + q.zz) / 2;
+
+    const Vector3<Real> sides = box.high - box.low;
+    const Real radius = std::max(std::max(sides.x, sides.y), sides.z) * inverse_theta +
+                        norm(centre - (box.low + sides / 2));
+    boxes[index] = box;
+    moments[index] = q;
+    reaches[index] = {centre.x, centre.y, centre.z, q.gm > 0 ? radius * radius : -1};
+  }
+};
+
+template <Device D, class Real>
+class Octree {
+ public:
+  Octree(D& device, int count, Shape shape, double theta)
+      : device_(device),
+        shape_(shape),
+        theta_(theta),
+        sample_(std::min(count, 127)),
+        keys_(count),
+        slots_(count),
+        sorted_(count),
+        cells_(std::size_t{2} * count),
+        groups_(count),
+        tally_(1) {}
+
+  /// All of a Walk but its softening and output.
+  Walk<Real> build(const Bodies<Real>& bodies) {
+    sort(bodies);
+    const Tally tally = split(bodies.count);
+    weigh(tally.cells);
+    return {sorted_.data(),  slots_.data(), bodies.count,   cells_.data(), reaches_.data(),
+            moments_.data(), generations(), groups_.data(), tally.groups};
+  }
+
+  /// The cubes of as many whole generations as fit in `limit`, from the latest build.
+  std::vector<TreeCell> cubes(std::size_t limit) {
+    const int first = generations() > 1 ? 1 : 0;  // the root's cube is far larger than its bodies
+    int end = first;
+    for (const int start : generation_starts_) {
+      if (start >= first && static_cast<std::size_t>(start - first) <= limit) end = start;
+    }
+    const Buffer<D, TreeCell> cubes(end - first);
+    TreeCell* out = cubes.data();
+    const Cell* cells = cells_.data() + first;
+    const PointMass<Real>* sorted = sorted_.data();
+    const Grid grid = grid_;
+    device_.for_each(cubes.size(), [=] ORRERY_KERNEL(std::size_t i) {
+      const PointMass<Real> body = sorted[cells[i].bodies.first];
+      const Vector3<std::uint32_t> at = grid.place({body.x, body.y, body.z});
+      const int finer = levels - cells[i].level;
+      const double side = grid.side / (1 << cells[i].level);
+      const Vec3 middle{(at.x >> finer) + 0.5, (at.y >> finer) + 0.5, (at.z >> finer) + 0.5};
+      out[i] = {grid.corner + middle * side, side, cells[i].level};
+    });
+    std::vector<TreeCell> found = to_host(device_, out, cubes.size());
+    std::stable_sort(found.begin(), found.end(),
+                     [](const TreeCell& a, const TreeCell& b) { return a.depth < b.depth; });
+    return found;
+  }
+
+  // The steps of `build`, public because nvcc wants that of functions with kernels in them.
+
+  void sort(const Bodies<Real>& bodies) {
+    Vec3* sample = sample_.data();
+    const std::size_t samples = sample_.size();
+    const std::size_t count = bodies.count;
+    device_.for_each(samples, [=] ORRERY_KERNEL(std::size_t k) {
+      sample[k] = vector_cast<double>(load_vector(bodies.position, count, k * count / samples));
+    });
+    const Grid grid = grid_ = Grid::around(to_host(device_, sample, samples));
+
+    std::uint64_t* keys = keys_.data();
+    std::uint32_t* slots = slots_.data();
+    PointMass<Real>* sorted = sorted_.data();
+    device_.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
+      const Vec3 position = vector_cast<double>(load_vector(bodies.position, count, i));
+      keys[i] = hilbert_key(grid.place(position));
+      slots[i] = static_cast<std::uint32_t>(i);
+    });
+    device_.sort_by_key(keys, slots, count, 3 * levels);
+    device_.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
+      sorted[i] = bodies[static_cast<int>(slots[i])];
+    });
+  }
+
+  Tally split(int count) {
+    const Splitter splitter{shape_, keys_.data(), cells_.data(), groups_.data(), tally_.data()};
+    device_.for_each(1, [=] ORRERY_KERNEL(std::size_t) { splitter.plant(count); });
+    generation_starts_ = {0};
+    Tally tally{1, 0};
+    while (tally.cells > generation_starts_.back()) {
+      const int first = generation_starts_.back();
+      generation_starts_.push_back(tally.cells);
+      device_.for_each(
+          tally.cells - first,
+          [=] ORRERY_KERNEL(std::size_t i) { splitter.split(first + static_cast<int>(i)); },
+          cells_per_task);
+      device_.download(std::span(&tally, 1), tally_.data());
+    }
+    return tally;
+  }
+
+  void weigh(std::size_t cell_count) {
+    if (cell_count > moments_.size()) make_room(cell_count + cell_count / 4);
+    const Weigher<Real> weigher{sorted_.data(),  cells_.data(),   boxes_.data(),
+                                reaches_.data(), moments_.data(), static_cast<Real>(1 / theta_)};
+    for (int generation = generations() - 1; generation >= 0; --generation) {
+      const int first = generation_starts_[generation];
+      device_.for_each(
+          generation_starts_[generation + 1] - first,
+          [=] ORRERY_KERNEL(std::size_t i) { weigher.weigh(first + static_cast<int>(i)); },
+          cells_per_task);
+    }
+  }
+
+ private:
+  static constexpr std::size_t cells_per_task = 256;
+
+  int generations() const { return static_cast<int>(generation_starts_.size()) - 1; }
+
+  void make_room(std::size_t cell_count) {
+    moments_ = {};  // first and last, so that a failed allocation is tried again
+    boxes_ = Buffer<D, Box<Real>>(cell_count);
+    reaches_ = Buffer<D, Reach<Real>>(cell_count);
+    moments_ = Buffer<D, Moments<Real>>(cell_count);
+  }
+
+  D& device_;
+  Shape shape_;
+  double theta_;
+  Grid grid_;
+  std::vector<int> generation_starts_;  ///< And the end of the last.
+  Buffer<D, Vec3> sample_;
+  Buffer<D, std::uint64_t> keys_;
+  Buffer<D, std::uint32_t> slots_;
+  Buffer<D, PointMass<Real>> sorted_;
+  Buffer<D, Cell> cells_;
+  Buffer<D, Range> groups_;
+  Buffer<D, Tally> tally_;
+  Buffer<D, Box<Real>> boxes_;
+  Buffer<D, Reach<Real>> reaches_;
+  Buffer<D, Moments<Real>> moments_;
+};
+
+}  // namespace orrery::tree

@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "sim/error.hpp"
+#include "sim/forces/accuracy.hpp"
+#include "sim/forces/tree/grid.hpp"
+#include "sim/source.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/support/testing.hpp"
+
+namespace orrery::testing {
+namespace {
+
+constexpr std::array precisions{Precision::float32, Precision::float64};
+
+Settings tree_on(DeviceKind device, Precision precision = Precision::float32) {
+  return {.device = device, .precision = precision, .solver = SolverKind::tree, .threads = 2};
+}
+
+State plummer_sphere(std::size_t count) {
+  return load_source({.name = "plummer", .settings = {{"bodies", std::to_string(count)}}}).state;
+}
+
+ForceError force_error(const Settings& settings, const State& state) {
+  return measure_force_error(*make_simulation(settings, state), 500);
+}
+
+TEST_CASE("cubes with consecutive Hilbert keys share a face") {
+  constexpr int finer = tree::levels - 4;
+  std::map<std::uint64_t, Vec3> curve;
+  for (std::uint32_t i = 0; i < 4096; ++i) {
+    const Vector3<std::uint32_t> at{i % 16, i / 16 % 16, i / 256};
+    const std::uint64_t key = tree::hilbert_key({at.x << finer, at.y << finer, at.z << finer});
+    curve[key >> (3 * finer)] = vector_cast<double>(at);
+  }
+  REQUIRE(curve.size() == 4096);
+  double length = 0;
+  for (std::uint64_t key = 1; key < 4096; ++key) length += norm(curve[key] - curve[key - 1]);
+  CHECK(length == 4095);
+}
+
+TEST_ON_EACH_DEVICE("the tree's force error is small at the default theta and falls with it") {
+  const State state = plummer_sphere(20'000);
+  for (const Precision precision : precisions) {
+    Settings settings = tree_on(device, precision);
+    settings.softening = 0.01;
+    const ForceError usual = force_error(settings, state);
+    CHECK(usual.median < 5e-4);
+    CHECK(usual.percentile_99 < 3e-3);
+    double looser = 1;
+    for (const double theta : {0.8, 0.4, 0.2}) {
+      settings.theta = theta;
+      const double median = force_error(settings, state).median;
+      CHECK(median < looser / 8);  // quadrupoles leave an error of the third order
+      looser = median;
+    }
+  }
+}
+
+TEST_CASE("every vector target walks the tree alike") {
+  const State state = random_cloud(3001);
+  on_each_vector_target([&] {
+    for (const Precision precision : precisions) {
+      CHECK(force_error(tree_on(DeviceKind::cpu, precision), state).percentile_99 < 3e-3);
+    }
+  });
+}
+
+TEST_ON_EACH_DEVICE("the tree survives awkward bodies") {
+  const std::map<std::string, std::function<void(State&, std::size_t)>> spoilers{
+      {"planar", [](State& state, std::size_t i) { state.position[i].z = 0; }},
+      {"collinear",
+       [](State& state, std::size_t i) { state.position[i].y = state.position[i].z = 0; }},
+      {"one far away", [](State& state, std::size_t i) { state.position[i] *= i == 0 ? 1e11 : 1; }},
+      {"half far away",
+       [](State& state, std::size_t i) { state.position[i].x += i % 2 ? 3e3 : 0; }},
+      {"a third coincident",
+       [](State& state, std::size_t i) { state.position[i] *= i % 3 ? 1 : 0; }},
+      {"all coincident",
+       [](State& state, std::size_t i) {
+         state.position[i] = {1, 2, 3};
+       }},
+      {"mostly massless", [](State& state, std::size_t i) { state.mass[i] *= i % 50 ? 0 : 1; }},
+      {"all massless", [](State& state, std::size_t i) { state.mass[i] = 0; }}};
+  for (const auto& spoiler : spoilers) {
+    for (const std::size_t count : {1, 2, 33, 2500}) {
+      State state = random_cloud(count);
+      for (std::size_t i = 0; i < count; ++i) spoiler.second(state, i);
+      for (const Precision precision : precisions) {
+        INFO(spoiler.first << ", " << count << " bodies");
+        Settings settings = tree_on(device, precision);
+        settings.softening = 0.01;
+        settings.theta = 0.3;
+        const ForceError error = force_error(settings, state);
+        CHECK(error.median < 5e-4);
+        CHECK(error.percentile_99 < 1e-2);
+      }
+    }
+  }
+}
+
+TEST_ON_EACH_DEVICE("one body far away does not flatten the tree") {
+  State state = random_cloud(5000);
+  state.position[0] *= 1e11;
+  const std::vector<TreeCell> cells = make_simulation(tree_on(device), state)->tree_cells(5000);
+  CHECK(std::count_if(cells.begin(), cells.end(), [](const TreeCell& cell) {
+          return cell.side < 2 && norm(cell.centre) < 10;
+        }) > 100);
+}
+
+TEST_ON_EACH_DEVICE("the tree's cells come largest first and hold bodies") {
+  const State state = random_cloud(3000);
+  const auto simulation = make_simulation(tree_on(device, Precision::float64), state);
+  const std::vector<TreeCell> cells = simulation->tree_cells(200);
+  CHECK(cells.size() >= 8);
+  CHECK(cells.size() <= 200);
+  CHECK(std::is_sorted(cells.begin(), cells.end(),
+                       [](const TreeCell& a, const TreeCell& b) { return a.side > b.side; }));
+  for (const TreeCell& cell : cells) {
+    CHECK(std::any_of(state.position.begin(), state.position.end(), [&](const Vec3& position) {
+      const Vec3 d = position - cell.centre;
+      return std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)}) <= cell.side / 2;
+    }));
+  }
+}
+
+TEST_ON_EACH_DEVICE("the tree's potential energy matches the direct sum's") {
+  const State state = plummer_sphere(5000);
+  for (const double softening : {0.0, 0.2}) {
+    for (const Precision precision : precisions) {
+      Settings settings = tree_on(device, precision);
+      settings.softening = softening;
+      const double by_tree = make_simulation(settings, state)->diagnostics().potential_energy;
+      settings.solver = SolverKind::direct;
+      const double direct = make_simulation(settings, state)->diagnostics().potential_energy;
+      CHECK(std::abs(by_tree / direct - 1) < 2e-5);
+    }
+  }
+}
+
+TEST_ON_EACH_DEVICE("tree runs repeat to the bit and follow the direct sum body by body") {
+  const State start = plummer_sphere(3000);
+  for (const IntegratorKind integrator : {IntegratorKind::rk4, IntegratorKind::leapfrog,
+                                          IntegratorKind::euler, IntegratorKind::yoshida4}) {
+    Settings settings = tree_on(device);
+    settings.integrator = integrator;
+    settings.softening = 0.05;
+    settings.dt = 0.01;
+    const auto positions = [&] {
+      const auto simulation = make_simulation(settings, start);
+      simulation->advance({.steps = 5});
+      return simulation->state().position;
+    };
+    const std::vector<Vec3> by_tree = positions();
+    settings.threads = 1;
+    CHECK((positions() == by_tree));
+    settings.solver = SolverKind::direct;
+    const std::vector<Vec3> direct = positions();
+    double farthest = 0;
+    for (std::size_t i = 0; i < direct.size(); ++i) {
+      farthest = std::max(farthest, norm(by_tree[i] - direct[i]));
+    }
+    CHECK(farthest < 1e-5);
+  }
+}
+
+}  // namespace
+}  // namespace orrery::testing

@@ -1,6 +1,7 @@
 #include "render/overlay/canvas.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 
@@ -111,8 +112,11 @@ void Canvas::glyphs(const TextRun& run, Pixel baseline, const Ink& ink) {
 }
 
 void Canvas::text(const TextRun& run, Pixel baseline, const Ink& ink) {
-  for (const Pixel shift : {Pixel{1, 1}, Pixel{-1, 1}, Pixel{1, -1}, Pixel{-1, -1}}) {
-    glyphs(run, {baseline.x + shift.x, baseline.y + shift.y}, {{0, 0, 0}, 0.4 * ink.opacity});
+  // A dark rim keeps text legible across trails and stars.
+  constexpr std::array<Pixel, 8> rim{
+      {{1, 1}, {-1, 1}, {1, -1}, {-1, -1}, {2, 0}, {-2, 0}, {0, 2}, {0, -2}}};
+  for (const Pixel shift : rim) {
+    glyphs(run, {baseline.x + shift.x, baseline.y + shift.y}, {{0, 0, 0}, 0.55 * ink.opacity});
   }
   glyphs(run, baseline, ink);
 }

@@ -12,6 +12,9 @@ namespace {
 constexpr std::int64_t fewest_for_gpu_tree = 131'072;
 constexpr std::int64_t fewest_for_cpu_tree = 16'384;
 
+// A machine that steps on its CPU may well draw on it too.
+constexpr std::int64_t most_on_cpu = 65'536;
+
 double step_seconds(Settings settings, SolverKind solver, std::int64_t bodies,
                     std::int64_t with_mass) {
   settings.solver = solver;
@@ -40,6 +43,9 @@ std::int64_t suitable_bodies(Settings settings, const SizeWish& wish, std::int64
        bodies = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bodies - 1)))) {
     const std::int64_t with_mass = std::min(bodies, most_with_mass);
     if (!solver_stated) settings.solver = suitable_solver(settings, bodies, with_mass);
+    if (bodies > most_on_cpu && resolve_device(settings, bodies, with_mass) == DeviceKind::cpu) {
+      continue;
+    }
     if (estimated_step_seconds(settings, bodies, with_mass) * wish.steps_per_second <= 1) {
       return bodies;
     }

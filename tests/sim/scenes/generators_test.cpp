@@ -115,6 +115,7 @@ TEST_CASE("the default size follows the settings") {
     return scene_of("plummer", 0, settings).state.size();
   };
   CHECK(size({{"kernel", "serial"}}) < size({{"precision", "single"}, {"integrator", "leapfrog"}}));
+  CHECK(scene_of("trojans", 0).state.size() <= 65'536);
 }
 
 TEST_CASE("galaxies keeps RK4 and the direct sum at 65536 bodies on a GPU") {

@@ -1,0 +1,9 @@
+#include "sim/io/tipsy.hpp"
+
+#include "tests/fuzz/fuzz.hpp"
+
+void orrery::fuzz(std::string_view input) {
+  const State state = read_tipsy(input).state;
+  require(state.component.size() == state.size());
+  validate(state, 0);
+}

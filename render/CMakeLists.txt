@@ -2,15 +2,13 @@ set(OpenGL_GL_PREFERENCE GLVND)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(GLEW REQUIRED)
 find_package(glm REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 orrery_sources(sources .)
 add_library(orrery_render STATIC ${sources})
 target_compile_definitions(orrery_render PUBLIC GLEW_NO_GLU)
 target_link_libraries(orrery_render
-  PUBLIC orrery_sim GLEW::GLEW OpenGL::OpenGL
-  PRIVATE OpenGL::EGL glm::glm PkgConfig::stb)
+  PUBLIC orrery_media GLEW::GLEW OpenGL::OpenGL
+  PRIVATE OpenGL::EGL glm::glm)
 if(ORRERY_CUDA)
   target_link_libraries(orrery_render PRIVATE CUDA::cudart_static)
 endif()

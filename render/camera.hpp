@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "media/picture_size.hpp"
 #include "sim/scenes/scene.hpp"
 
 namespace orrery {
@@ -11,12 +12,6 @@ namespace orrery {
 /// In framebuffer pixels from the picture's top left corner.
 struct Pixel {
   double x = 0, y = 0;
-};
-
-struct PictureSize {
-  int width = 0, height = 0;
-
-  friend bool operator==(const PictureSize&, const PictureSize&) = default;
 };
 
 /// Part of a picture, from its top left corner.

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/shared_options.hpp"
+#include "sim/bench/presentation.hpp"
 #include "sim/bench/study.hpp"
 #include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
@@ -22,13 +22,6 @@ constexpr std::array swept_keys{"rounding", "precision", "device", "solver", "ke
 constexpr std::array fixed_keys{"integrator", "threads", "theta", "softening"};
 
 std::string flag(std::string_view key) { return fmt::format("--{}", key); }
-
-std::vector<std::string> split_list(const std::string& text) {
-  std::vector<std::string> items;
-  std::istringstream stream(text + ",");
-  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
-  return items;
-}
 
 std::vector<std::string> swept_values(const Arguments& arguments, const std::string& key) {
   const std::string typed = arguments.text(flag(key)).value_or("auto");
@@ -92,12 +85,6 @@ Study study_from(const Arguments& arguments) {
   return study;
 }
 
-std::string hardware() {
-  const CpuInfo cpu = cpu_info();
-  return fmt::format("{}, {} threads, {}; {}", cpu.name, cpu.cores, cpu.vector_target,
-                     gpu_survey().usable() ? gpu_survey().gpus.front().name : "no GPU");
-}
-
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
@@ -121,7 +108,7 @@ Json row_of(const Measurement& m) {
 }
 
 void print_json(const std::vector<Measurement>& measurements) {
-  Json report{{"hardware", hardware()},
+  Json report{{"hardware", hardware_summary()},
               {"flops_per_interaction", flops_per_interaction},
               {"results", Json::array()},
               {"crossovers", Json::array()}};
@@ -152,19 +139,13 @@ void print_csv(const std::vector<Measurement>& measurements) {
   for (const Measurement& m : measurements) print_line(row_of(m), false);
 }
 
-std::string figure(std::optional<double> value, const char* suffix = "") {
-  if (!value) return "-";
-  return (*value >= 999.5 ? with_commas(std::llround(*value)) : fmt::format("{:.3g}", *value)) +
-         suffix;
-}
-
 std::string arithmetic(const Settings& settings) {
   return setting_text(settings, "precision") + ", " + setting_text(settings, "rounding");
 }
 
 void print_table(const std::vector<Measurement>& measurements, const Study& study) {
   constexpr const char* line = "{:<18}{:>11}{:>10}{:>11}{:>10}{:>11}{:>9}{:>10}{:>10}\n";
-  fmt::print("{}\n", hardware());
+  fmt::print("{}\n", hardware_summary());
   std::string section;
   for (const Measurement& m : measurements) {
     if (arithmetic(m.settings) != section) {
@@ -221,7 +202,7 @@ void bench(const Arguments& arguments) {
     print_table(measurements, study);
   }
   if (chart_file)
-    write_file(*chart_file, charts_svg(study_charts(measurements), hardware()),
+    write_file(*chart_file, charts_svg(study_charts(measurements), hardware_summary()),
                arguments.has("--force"));
   if (stop) throw Interrupted();
 }

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <string_view>
-#include <vector>
 
+#include "media/image.hpp"
 #include "render/renderer.hpp"
 
 namespace orrery {
@@ -16,16 +14,8 @@ inline constexpr int largest_picture_side = 8192;
 /// "1920x1080". Throws an InputError that begins with `name` and states the limits.
 PictureSize parse_picture_size(std::string_view name, std::string_view text);
 
-struct Image {
-  PictureSize size;
-  std::vector<std::uint8_t> rgb;  ///< Rows from the top.
-};
-
 /// From the bound framebuffer.
 Image read_pixels(const Viewport& viewport);
-
-/// Whole or not at all. Throws as OutputFile does.
-void write_png(const std::filesystem::path& path, const Image& image, bool replace = true);
 
 /// A framebuffer of its own, for pictures of any size with or without a window.
 class Photographer {

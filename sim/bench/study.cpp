@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "sim/bench/presentation.hpp"
 #include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
 #include "sim/hardware.hpp"
@@ -68,24 +69,15 @@ void add_speed_ups(std::vector<Measurement>& measurements) {
 
 std::optional<Crossover> race(const std::vector<Measurement>& measurements, const Settings& winner,
                               const Settings& loser) {
-  std::map<std::size_t, double> lead;  // the logarithm of the ratio of times
+  std::map<std::size_t, double> lead;
   for (const Measurement& a : measurements) {
     for (const Measurement& b : measurements) {
       if (a.settings != winner || b.settings != loser || a.bodies != b.bodies) continue;
-      lead[a.bodies] = std::log(b.step_seconds / a.step_seconds);
+      lead[a.bodies] = b.step_seconds / a.step_seconds;
     }
   }
   if (lead.empty()) return std::nullopt;
-  Crossover result{contender_name(winner), contender_name(loser), winner};
-  for (auto at = lead.rbegin(); at != lead.rend() && at->second > 0; ++at) {
-    result.bodies = at->first;
-    const auto below = std::next(at);
-    if (below == lead.rend() || below->second > 0) continue;
-    const double ratio = static_cast<double>(below->first) / static_cast<double>(at->first);
-    result.bodies = std::lround(static_cast<double>(at->first) *
-                                std::pow(ratio, at->second / (at->second - below->second)));
-  }
-  return result;
+  return Crossover{contender_name(winner), contender_name(loser), winner, break_even(lead)};
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "render/output/image.hpp"
+#include "media/image.hpp"
 
 namespace orrery {
 

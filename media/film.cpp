@@ -1,8 +1,8 @@
-#include "render/output/film.hpp"
+#include "media/film.hpp"
 
 #include <fmt/core.h>
 
-#include "render/output/process.hpp"
+#include "media/process.hpp"
 #include "sim/error.hpp"
 #include "sim/io/output_file.hpp"
 #include "sim/io/reading.hpp"

@@ -1,4 +1,4 @@
-#include "render/output/process.hpp"
+#include "media/process.hpp"
 
 #include <fmt/core.h>
 #include <spawn.h>

@@ -23,7 +23,8 @@ void show_exhibits(const LessonStep& step, const Desk& desk) {
   } else {
     desk.send(live::StopBenchmark{});
   }
-  if (step.shows(Exhibit::convergence)) desk.send(live::MeasureConvergence{});
+  if (step.shows(Exhibit::convergence) || step.shows(Exhibit::cost))
+    desk.send(live::MeasureConvergence{});
 }
 
 }  // namespace

@@ -26,7 +26,6 @@ struct Presentation {
 
   std::set<Exhibit> exhibits{Exhibit::energy};
   std::array<double, 2> histogram_range{0, 1};
-  bool convergence_by_cost = false;
   int rounding_sample = 1;
   std::string run_label;  ///< Of the original beside its twins; empty for the usual one.
   std::vector<live::Variation> benchmark_cases;

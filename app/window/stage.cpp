@@ -137,7 +137,8 @@ void Stage::feed(const live::RunPicture& picture, std::size_t index) {
 Style Stage::column_style(Style style, std::size_t column) const {
   if (renderers_.size() == 1) return style;
   style.title = fed_[column].name;
-  style.legend = false;
+  style.text_scale *= 1.5;  // which the narrow column would shrink
+  style.clock = style.names = style.legend = false;
   style.scale_bar = style.scale_bar && column == 0;
   return style;
 }

@@ -22,6 +22,7 @@ void describe_run(const Desk& desk, Json& status) {
   }
   status["source"] = run.source.name;
   status["bodies"] = desk.bodies().size();
+  status["runs"] = run.runs.size();
   status["replaying"] = run.replaying;
   status["time"] = run.time;
   status["step"] = run.step;

@@ -101,7 +101,9 @@ void Viewer::run(const StopFlag& interrupted) {
   while (!quit_ && !interrupted && !window_.should_close()) {
     const double seconds = clock.begin_frame();
     const bool minimised = window_.minimised();
-    const bool idle = run_->paused && std::min(since_news_.seconds(), since_input_.seconds()) > 2;
+    // Drawing must not slow a benchmark down, nor a paused window drain a battery.
+    const bool still = run_->benchmarking || (run_->paused && since_news_.seconds() > 2);
+    const bool idle = still && since_input_.seconds() > 2;
     const Events events = window_.poll(idle || minimised ? 0.1 : 0);
     facts_.frames_per_second = clock.rate();
     take_news();

@@ -123,6 +123,11 @@ Cast::Cast(const State& state)
     looks[index].size = 0;
     mass_of_planets += mass[index];
   }
+  // A crowd of suns would melt into one blot.
+  const auto suns =
+      std::count_if(planets.begin(), planets.end(), [](const Planet& one) { return one.shines; });
+  for (Planet& planet : planets)
+    planet.size *= std::sqrt(3.0 / static_cast<double>(std::max<std::ptrdiff_t>(suns, 3)));
   rubble = mass_of_planets > 0.9 * std::accumulate(mass.begin(), mass.end(), 0.0);
   assign_components(state, *this);
   size_sprites(*this);

@@ -192,8 +192,9 @@ std::vector<Area> draw_captions(const Sheet& sheet, const Sitting& sitting, cons
 Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run) {
   const TextStyle font{17 * sheet.text_scale(), Font::bold};
   const TextRun name = sheet.canvas.lay_out(sheet.style.run_names.at(run), font);
-  const Area box{half.centre().x - name.width / 2, half.top + 26 * sheet.scale(), name.width,
-                 font.size};
+  const double clock_height = sheet.style.clock ? 30 * sheet.text_scale() : 0;
+  const Area box{half.centre().x - name.width / 2, half.top + 26 * sheet.scale() + clock_height,
+                 name.width, font.size};
   sheet.canvas.text(name, {box.left, box.top + 0.85 * font.size}, {twin_colours.at(run)});
   if (run == 1) {
     sheet.canvas.line({half.left + 0.5, half.top}, {half.left + 0.5, half.bottom()}, 1,

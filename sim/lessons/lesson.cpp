@@ -17,9 +17,10 @@ namespace orrery {
 namespace {
 
 // In the order of the enumerators.
-constexpr std::array<std::string_view, 11> exhibit_names{
-    "energy",      "momentum",  "angular_momentum",   "virial_ratio", "separation", "benchmark",
-    "convergence", "histogram", "rounding_inspector", "tree_cells",   "force_error"};
+constexpr std::array<std::string_view, 12> exhibit_names{
+    "energy",     "momentum",           "angular_momentum", "virial_ratio",
+    "separation", "benchmark",          "convergence",      "cost",
+    "histogram",  "rounding_inspector", "tree_cells",       "force_error"};
 constexpr std::array<std::string_view, 2> layout_names{"overlaid", "side_by_side"};
 
 /// Reports what `action` refuses at the entry's line.

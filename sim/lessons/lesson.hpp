@@ -20,10 +20,11 @@ enum class Exhibit : std::uint8_t {
   momentum,
   angular_momentum,
   virial_ratio,
-  separation,  ///< Of the twins from the run, with their hashes.
-  benchmark,   ///< Time per step against N.
-  convergence,
-  histogram,  ///< Of semi-major axes.
+  separation,   ///< Of the twins from the run, with their hashes.
+  benchmark,    ///< Time per step against N.
+  convergence,  ///< Each integrator's error against dt.
+  cost,         ///< The same against force evaluations.
+  histogram,    ///< Of semi-major axes.
   rounding_inspector,
   tree_cells,
   force_error,

@@ -1,12 +1,31 @@
 #include "sim/live/ensemble.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
 
 namespace orrery::live {
+namespace {
+
+/// In which no velocity will change by much more than a third.
+double next_leg_span(const State& before, const State& after) {
+  double growth = 2;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const double change = norm(after.velocity[i] - before.velocity[i]);
+    if (change > 0) growth = std::min(growth, norm(after.velocity[i]) / (3 * change));
+  }
+  return std::max(std::max(growth, 0.1) * (after.time - before.time), 1e-12 * std::abs(after.time));
+}
+
+}  // namespace
 
 Ensemble::Ensemble(const Settings& settings, const Shared<State>& state,
                    const std::vector<Variation>& twins)
-    : original_(make_simulation(settings, *state)), pictures_{{.bodies = state}} {
+    : original_(make_simulation(settings, *state)),
+      pictures_{{.bodies = state}},
+      leg_span_(settings.dt / 2) {
   take_pictures();
   fork(twins);
 }
@@ -27,6 +46,25 @@ void Ensemble::fork(const std::vector<Variation>& twins) {
 }
 
 std::int64_t Ensemble::advance(const Goal& goal, const StopFlag& stop) {
+  const std::vector<Shared<State>>& states = pictures_.front().states;
+  if (states.empty()) return advance_and_look(goal, stop);
+  // A few bodies go in legs that are short against their orbits, to leave true trails at any speed.
+  const Stopwatch clock;
+  std::int64_t steps = 0;
+  for (Goal leg = goal; leg.steps > 0 && leg.seconds > 0 && !stop;) {
+    const Shared<State> before = states.back();
+    leg.at_least_until = std::min(goal.at_least_until, before->time + leg_span_);
+    const std::int64_t taken = advance_and_look(leg, stop);
+    if (taken == 0) break;
+    leg_span_ = next_leg_span(*before, *states.back());
+    steps += taken;
+    if (goal.steps < Goal{}.steps) leg.steps -= taken;
+    leg.seconds = goal.seconds - clock.seconds();
+  }
+  return steps;
+}
+
+std::int64_t Ensemble::advance_and_look(const Goal& goal, const StopFlag& stop) {
   try {
     const std::int64_t steps = advance_together(*original_, twins_, goal, stop);
     if (steps > 0) take_pictures();
@@ -65,7 +103,7 @@ void Ensemble::take_picture(Simulation& simulation, RunPicture& picture) {
     picture.frame = frame;
     return;
   }
-  constexpr std::size_t most_states = 24;
+  constexpr std::size_t most_states = 400;
   if (picture.states.size() == most_states) picture.states.erase(picture.states.begin());
   picture.states.push_back(std::make_shared<State>(simulation.state()));
 }

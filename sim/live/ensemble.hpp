@@ -38,6 +38,7 @@ class Ensemble {
   void note_mergers(std::size_t run, const Shared<State>& state);
 
  private:
+  std::int64_t advance_and_look(const Goal& goal, const StopFlag& stop);
   void take_picture(Simulation& simulation, RunPicture& picture);
   void take_pictures();
 
@@ -46,6 +47,7 @@ class Ensemble {
   std::vector<Variation> variations_;
   FramePool frames_;
   std::vector<RunPicture> pictures_;
+  double leg_span_;
 };
 
 /// Up to this many bodies are drawn from whole states rather than from frames.

@@ -6,11 +6,12 @@
 namespace orrery::live {
 namespace {
 
-/// A star in a crowd of its like orbits none of them.
-bool stands_out(const State& state, std::size_t body) {
+/// A star in a crowd of its like orbits none of them, and the Sun does not orbit Jupiter.
+bool really_orbits(const State& state, std::size_t body, std::size_t primary) {
+  if (state.mass[body] > 10 * state.mass[primary]) return false;
   const double total = std::accumulate(state.mass.begin(), state.mass.end(), 0.0);
   const double mean = total / static_cast<double>(state.size());
-  return state.size() <= few_bodies || state.mass[body] > 20 * mean;
+  return state.size() <= few_bodies || state.mass[primary] > 20 * mean;
 }
 
 }  // namespace
@@ -21,7 +22,9 @@ Readings read_state(const Shared<State>& state, const Settings& settings, const 
   if (watch.body && *watch.body < state->size()) {
     readings.body = hosts(*state)[*watch.body];
     readings.orbit = orbit_of(*state, *readings.body, settings.G);
-    if (readings.orbit && !stands_out(*state, readings.orbit->primary)) readings.orbit.reset();
+    if (readings.orbit && !really_orbits(*state, *readings.body, readings.orbit->primary)) {
+      readings.orbit.reset();
+    }
   }
   if (watch.histogram) {
     readings.histogram =

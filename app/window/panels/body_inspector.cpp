@@ -14,6 +14,7 @@ Axes3 vector_fields(const Desk& desk, const std::string& name, const std::string
   ImGui::TextDisabled("%s", with_unit(name, unit).c_str());
   Axes3 typed;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {2, ImGui::GetStyle().ItemSpacing.y});
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.15F), ImGui::GetStyle().FramePadding.y});
   const float width = (ImGui::GetContentRegionAvail().x - 4) / 3;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis > 0) ImGui::SameLine();
@@ -22,7 +23,7 @@ Axes3 vector_fields(const Desk& desk, const std::string& name, const std::string
     typed[axis] = desk.controls.number({text, text + ": type a value to change it."}, value[axis],
                                        {-1e30, 1e30});
   }
-  ImGui::PopStyleVar();
+  ImGui::PopStyleVar(2);
   return typed;
 }
 

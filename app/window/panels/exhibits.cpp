@@ -19,7 +19,9 @@ class TimePlot {
     const double latest = std::max(std::abs(desk.run.timeline.last), desk.run.settings.dt);
     const Measure shown = measure(latest, Quantity::time, units);
     if (units != Units::nbody) factor_ = shown.value / latest;
-    plot_ = {.x = {with_unit("time", units == Units::nbody ? "" : shown.unit)}, .y = std::move(y)};
+    plot_ = {.x = {with_unit("time", units == Units::nbody ? "" : shown.unit)},
+             .y = std::move(y),
+             .legend = false};
     for (const live::History::Mark& mark : desk.run.history->marks) {
       plot_.marks.push_back({mark.time * factor_, mark.label});
     }
@@ -29,6 +31,8 @@ class TimePlot {
   void add(std::size_t run, const live::Series<Value>& series, Pick pick) {
     const std::size_t runs = desk_.run.runs.size();
     PlotSeries curve{runs > 1 ? run_name(desk_.run, desk_.shown, run) : "", curve_colour(run)};
+    // The original shows on both sides of a twin that covers it.
+    if (run == 0 && runs > 1) curve.weight = 2;
     curve.points.reserve(series.samples().size());
     for (const auto& sample : series.samples())
       curve.points.push_back({sample.time * factor_, pick(sample.value)});
@@ -112,8 +116,8 @@ void benchmark_button(const Desk& desk) {
   }
 }
 
+template <bool by_cost>
 Plot convergence_plot(const Desk& desk) {
-  const bool by_cost = desk.shown.convergence_by_cost;
   Plot plot{.x = {by_cost ? "force evaluations" : "time step", true},
             .y = {"error after one orbit", true},
             .when_empty = "Measuring…"};
@@ -133,26 +137,19 @@ Plot convergence_plot(const Desk& desk) {
   return plot;
 }
 
-void convergence_button(const Desk& desk) {
-  bool& by_cost = desk.shown.convergence_by_cost;
-  if (desk.controls.button(
-          {"By cost", "Plots against force evaluations in place of the time step."}, 1, by_cost)) {
-    by_cost = !by_cost;
-  }
-}
-
 struct PlotKind {
   Exhibit exhibit;
   const char* title;
   Plot (*make)(const Desk&);
-  void (*button)(const Desk&) = nullptr;
+  bool is_study = false;  ///< About the machine or the methods, rather than this run.
 };
 
 constexpr std::array plot_kinds{
-    PlotKind{Exhibit::separation, "Separation", separation_plot},
-    PlotKind{Exhibit::benchmark, "Time per step", benchmark_plot, benchmark_button},
-    PlotKind{Exhibit::convergence, "Convergence", convergence_plot, convergence_button},
+    PlotKind{Exhibit::benchmark, "Time per step", benchmark_plot, true},
+    PlotKind{Exhibit::convergence, "Convergence", convergence_plot<false>, true},
+    PlotKind{Exhibit::cost, "The cost of accuracy", convergence_plot<true>, true},
     PlotKind{Exhibit::histogram, "Semi-major axes", histogram_plot},
+    PlotKind{Exhibit::separation, "Separation", separation_plot},
     PlotKind{Exhibit::energy, "Energy", error_plot<&ConservationErrors::energy>},
     PlotKind{Exhibit::momentum, "Momentum", error_plot<&ConservationErrors::momentum>},
     PlotKind{Exhibit::angular_momentum, "Angular momentum",
@@ -160,19 +157,37 @@ constexpr std::array plot_kinds{
     PlotKind{Exhibit::virial_ratio, "Virial ratio", virial_plot},
 };
 
-void draw_titled_plot(const Desk& desk, const PlotKind& kind, float height) {
+void draw_titled_plot(const Desk& desk, const PlotKind& kind, const Plot& plot, float height) {
   const float top = ImGui::GetCursorPosY();
+  const bool with_button = kind.exhibit == Exhibit::benchmark;
   {
     const UsingFace bold(Face::bold);
-    if (kind.button != nullptr) ImGui::AlignTextToFramePadding();
+    if (with_button) ImGui::AlignTextToFramePadding();
     ImGui::TextUnformatted(kind.title);
   }
-  if (kind.button != nullptr) {
-    flush_right(em(4.6F));
-    kind.button(desk);
+  if (!plot.y.labelled) {
+    ImGui::SameLine();
+    ImGui::TextDisabled("%s", plot.y.label.c_str());
   }
-  draw_plot(kind.make(desk),
-            height - (ImGui::GetCursorPosY() - top) - ImGui::GetStyle().ItemSpacing.y);
+  if (with_button) {
+    flush_right(em(4.6F));
+    benchmark_button(desk);
+  }
+  draw_plot(plot, height - (ImGui::GetCursorPosY() - top) - ImGui::GetStyle().ItemSpacing.y);
+}
+
+/// Where they are crowded, plots share the label of their x axes and tell the other in the title.
+void draw_plots(const Desk& desk, const std::vector<const PlotKind*>& kinds, float height) {
+  std::vector<Plot> plots;
+  plots.reserve(kinds.size());
+  for (const PlotKind* kind : kinds) plots.push_back(kind->make(desk));
+  const bool crowded = height < em(11.5F);
+  for (std::size_t i = 0; i < plots.size(); ++i) {
+    Plot& plot = plots[i];
+    plot.y.labelled = !crowded;
+    plot.x.labelled = !crowded || i + 1 == plots.size() || plots[i + 1].x.label != plot.x.label;
+    draw_titled_plot(desk, *kinds[i], plot, std::floor(height));
+  }
 }
 
 }  // namespace
@@ -189,7 +204,9 @@ void draw_exhibits(const Desk& desk, Room& room) {
 
   // Without the side panel the plots are the point, and have room to be larger.
   const float margin = std::round(em(0.5F));
-  const float width = desk.shown.panel ? em(19) : std::clamp(0.33F * room.width(), em(19), em(30));
+  const bool study = !plots.empty() && plots.front()->is_study;
+  const float share = desk.shown.panel ? 0 : study ? 0.58F : 0.34F;
+  const float width = std::max(share * room.width(), em(19));
   const float tallest = room.height() - 2 * margin;
   const Card card("exhibits", {room.right - margin, room.top + margin}, {width, 0}, {1, 0},
                   tallest);
@@ -201,9 +218,9 @@ void draw_exhibits(const Desk& desk, Room& room) {
   if (plots.empty()) return;
   if (desk.shown.selected || twins || force_error) ImGui::Separator();
   const float left = tallest - ImGui::GetCursorPosY() - ImGui::GetStyle().WindowPadding.y;
-  const float most = (desk.shown.panel && plots.front()->button == nullptr ? 0.65F : 0.95F) * width;
-  const float each = std::max(std::min(left / static_cast<float>(plots.size()), most), em(9));
-  for (const PlotKind* kind : plots) draw_titled_plot(desk, *kind, std::floor(each));
+  const float most = (desk.shown.panel && !study ? 0.65F : 0.95F) * width;
+  draw_plots(desk, plots,
+             std::max(std::min(left / static_cast<float>(plots.size()), most), em(6.6F)));
 }
 
 }  // namespace orrery::window

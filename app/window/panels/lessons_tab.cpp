@@ -8,7 +8,8 @@ namespace {
 
 void draw_step_buttons(const Desk& desk) {
   const std::size_t step = desk.facts.lesson_step, steps = desk.facts.lesson->steps.size();
-  const std::string place = fmt::format("{} / {}", step + 1, steps);
+  const std::string place =
+      fmt::format("{}{} / {}", desk.run.paused ? "paused  ·  " : "", step + 1, steps);
   flush_right(ImGui::CalcTextSize(place.c_str()).x +
               3 * (em(1.9F) + ImGui::GetStyle().ItemSpacing.x));
   ImGui::AlignTextToFramePadding();

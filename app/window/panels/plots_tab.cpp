@@ -47,12 +47,15 @@ void draw_plots_tab(const Desk& desk) {
   heading("Experiments");
   exhibit_checkbox(desk, {"Time per step against N", "A benchmark of this machine's CPU and GPU."},
                    Exhibit::benchmark);
-  if (exhibit_checkbox(desk,
+  const bool order =
+      exhibit_checkbox(desk,
                        {"Order of convergence",
-                        "Each integrator's error on one Kepler orbit, against the exact answer."},
-                       Exhibit::convergence)) {
-    desk.send(live::MeasureConvergence{});
-  }
+                        "Each integrator's error on one Kepler orbit, against the time step."},
+                       Exhibit::convergence);
+  const bool cost = exhibit_checkbox(
+      desk, {"The cost of accuracy", "The same errors against the number of force evaluations."},
+      Exhibit::cost);
+  if (order || cost) desk.send(live::MeasureConvergence{});
   exhibit_checkbox(desk,
                    {"Rounding inspector",
                     "One real a·b + c from the force sum, bit by bit, under each rounding."},

@@ -8,7 +8,7 @@
 namespace orrery::window {
 namespace {
 
-constexpr std::size_t name_columns = 10, tail_columns = 13, note_columns = 11;
+constexpr std::size_t name_columns = 11, tail_columns = 13, note_columns = 11;
 
 /// Rows of bits in a monospaced grid, as large as the room allows.
 class BitGrid {

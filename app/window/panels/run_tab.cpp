@@ -22,6 +22,15 @@ void draw_kernel_menu(const Desk& desk) {
   if (chosen) change_setting(desk, "kernel", choices[*chosen].text);
 }
 
+/// What stands after a setting's value: its unit, or what it comes to.
+std::string gloss(const Desk& desk, const std::string& key) {
+  const Settings& settings = desk.run.settings;
+  if (key == "softening") return std::string(unit_system(settings.units).length);
+  if (key == "threads" && settings.threads == 0) return "every core";
+  if (key != "dt" || settings.units == Units::nbody) return {};
+  return "= " + desk.quantity(settings.dt, Quantity::time, 3);
+}
+
 void draw_forces(const Desk& desk) {
   const Settings& settings = desk.run.settings;
   heading("Forces");
@@ -51,7 +60,6 @@ void draw_forces(const Desk& desk) {
 
 void setting_control(const Desk& desk, const std::string& text, const std::string& key) {
   const SettingRow& row = setting_row(key);
-  const UnitSystem& units = unit_system(desk.run.settings.units);
   const Label label{text, std::string(row.help)};
   const std::string current = row.get(desk.run.settings);
   desk.controls.row(label);
@@ -59,8 +67,7 @@ void setting_control(const Desk& desk, const std::string& text, const std::strin
     const std::string shown = row.type == SettingRow::Type::number
                                   ? fmt::format("{:.6g}", parse_number(key, current))
                                   : current;
-    const std::string_view unit = key == "dt" ? units.time : key == "softening" ? units.length : "";
-    if (const auto typed = desk.controls.field(label, shown, unit))
+    if (const auto typed = desk.controls.field(label, shown, gloss(desk, key)))
       change_setting(desk, key, *typed);
     return;
   }

@@ -53,6 +53,23 @@ void fork_by_number(const Desk& desk) {
     fork_twin(desk, {{"nudge", fmt::format("{}", nudge)}});
 }
 
+void draw_verdict(const Desk& desk, const TwinComparison& twin) {
+  {
+    const UsingFace large(Face::large_bold);
+    note(twin.identical ? "identical, bit for bit"
+                        : desk.quantity(twin.separation, Quantity::length, 2) + " apart",
+         twin.identical ? colour::green : colour::amber);
+  }
+  if (!twin.first_differing_step) return;
+  const std::string since = "since step " + with_commas(*twin.first_differing_step);
+  const float width = ImGui::CalcTextSize(since.c_str()).x;
+  if (ImGui::GetItemRectSize().x + width + em(0.5F) < ImGui::GetContentRegionAvail().x) {
+    flush_right(width);
+    ImGui::AlignTextToFramePadding();
+  }
+  ImGui::TextDisabled("%s", since.c_str());
+}
+
 void draw_hash(const Desk& desk, std::size_t run, const std::string& hash) {
   const std::string name = run_name(desk.run, desk.shown, run);
   ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(curve_colour(run)), "%s", name.c_str());
@@ -99,18 +116,7 @@ void draw_twin_tab(const Desk& desk) {
 void draw_twin_verdicts(const Desk& desk) {
   const std::vector<TwinComparison>& twins = desk.run.readings->twins;
   if (twins.size() + 1 != desk.run.runs.size()) return heading("Comparing…");
-  if (twins.size() == 1) {
-    const TwinComparison& twin = twins.front();
-    {
-      const UsingFace large(Face::large_bold);
-      note(twin.identical ? "identical, bit for bit" : "different",
-           twin.identical ? colour::green : colour::amber);
-    }
-    if (!twin.identical && twin.first_differing_step) {
-      note(fmt::format("Since step {}; now {} apart.", with_commas(*twin.first_differing_step),
-                       desk.quantity(twin.separation, Quantity::length, 2)));
-    }
-  }
+  if (twins.size() == 1) draw_verdict(desk, twins.front());
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), std::round(em(0.15F))});
   draw_hash(desk, 0, twins.front().original_hash);
   for (std::size_t i = 0; i < twins.size(); ++i) {

@@ -41,6 +41,7 @@ class Scale {
     return static_cast<float>(std::fmin(std::fmax((value - low_) / (high_ - low_), 0), 1));
   }
 
+  bool holds(double value) const { return !logarithmic_ || value > 0; }
   bool spans(double value) const { return value >= low_ && value <= high_; }
 
   /// At round values, and no more than about `most`.
@@ -147,6 +148,7 @@ void draw_axes(const Plot& plot, const Canvas& canvas, const std::vector<Tick>& 
         {std::min(x - width / 2, canvas.high.x + em(0.6F) - width), canvas.high.y + em(0.3F)},
         quiet(), tick.text.c_str());
   }
+  if (!plot.x.labelled) return;
   pen().AddText(
       {(canvas.low.x + canvas.high.x - width_of(plot.x.label)) / 2, canvas.high.y + em(1.3F)},
       quiet(), plot.x.label.c_str());
@@ -165,13 +167,15 @@ void draw_series(const PlotSeries& series, const Canvas& canvas) {
   if (series.style == PlotSeries::Style::bars) return draw_bars(series, canvas);
   ImVec2 last{-1, -1};
   for (const PlotPoint& point : series.points) {
+    // An error starts at zero, which has no place on a logarithmic axis.
+    if (&point == series.points.data() && !canvas.y.holds(point.y)) continue;
     const ImVec2 at = canvas.at(point);
     if (series.style == PlotSeries::Style::line_and_dots) {
       pen().AddCircleFilled(at, em(0.2F), series.colour);
     }
     if (std::abs(at.x - last.x) + std::abs(at.y - last.y) < 1.5F) continue;
     // Separate strokes: a joined line grows spikes where noisy data doubles back.
-    if (last.x >= 0) pen().AddLine(last, at, series.colour, em(0.11F));
+    if (last.x >= 0) pen().AddLine(last, at, series.colour, em(0.11F) * series.weight);
     last = at;
   }
 }
@@ -191,6 +195,18 @@ void draw_marks(const Plot& plot, const Canvas& canvas) {
     pen().AddText({left + em(0.25F), canvas.low.y}, colour::amber, mark->label.c_str());
     free_until = left;
   }
+}
+
+/// Empty if there is something to draw.
+std::string why_blank(const Plot& plot, const Canvas& canvas) {
+  bool any_points = false;
+  for (const PlotSeries& series : plot.series) {
+    for (const PlotPoint& point : series.points) {
+      if (canvas.y.holds(point.y)) return {};
+      any_points = true;
+    }
+  }
+  return any_points ? "Exactly zero so far" : plot.when_empty;
 }
 
 void describe_nearest(const Plot& plot, const Canvas& canvas) {
@@ -220,32 +236,31 @@ void describe_nearest(const Plot& plot, const Canvas& canvas) {
 void draw_plot(const Plot& plot, float height) {
   const float bottom = ImGui::GetCursorScreenPos().y + height;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.15F)});
-  draw_legend(plot);
+  if (plot.legend) draw_legend(plot);
   ImGui::PopStyleVar();
   const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const ImVec2 size{ImGui::GetContentRegionAvail().x, std::max(bottom - corner.y, em(6))};
+  const ImVec2 size{ImGui::GetContentRegionAvail().x, std::max(bottom - corner.y, em(4))};
   ImGui::Dummy(size);
   if (!ImGui::IsItemVisible()) return;
 
-  Canvas canvas{{0, corner.y + em(0.5F)},
-                {corner.x + size.x - em(0.3F), corner.y + size.y - em(2.3F)},
-                Scale(plot, plot.x, &PlotPoint::x, 0),
-                Scale(plot, plot.y, &PlotPoint::y, 0.08)};
-  const std::vector<Tick> y_ticks = canvas.y.ticks((canvas.high.y - canvas.low.y) / em(1.7F));
+  Canvas canvas{
+      {0, corner.y + em(0.5F)},
+      {corner.x + size.x - em(0.3F), corner.y + size.y - em(plot.x.labelled ? 2.3F : 1.3F)},
+      Scale(plot, plot.x, &PlotPoint::x, 0),
+      Scale(plot, plot.y, &PlotPoint::y, 0.08)};
+  const std::vector<Tick> y_ticks = canvas.y.ticks((canvas.high.y - canvas.low.y) / em(1.4F));
   float widest = em(2.1F);
   for (const Tick& tick : y_ticks) widest = std::max(widest, width_of(tick.text));
-  canvas.low.x = corner.x + em(1.5F) + widest;
+  canvas.low.x = corner.x + em(plot.y.labelled ? 1.5F : 0.3F) + widest;
   const ImVec2 middle{(canvas.low.x + canvas.high.x) / 2, (canvas.low.y + canvas.high.y) / 2};
 
-  const auto has_points = [](const PlotSeries& series) { return !series.points.empty(); };
-  if (std::none_of(plot.series.begin(), plot.series.end(), has_points)) {
+  if (const std::string excuse = why_blank(plot, canvas); !excuse.empty()) {
     pen().AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, colour::well, em(0.3F));
-    pen().AddText({corner.x + (size.x - width_of(plot.when_empty)) / 2, middle.y}, quiet(),
-                  plot.when_empty.c_str());
+    pen().AddText({corner.x + (size.x - width_of(excuse)) / 2, middle.y}, quiet(), excuse.c_str());
     return;
   }
   draw_axes(plot, canvas, y_ticks);
-  draw_upright_text({corner.x + em(0.5F), middle.y}, plot.y.label);
+  if (plot.y.labelled) draw_upright_text({corner.x + em(0.5F), middle.y}, plot.y.label);
   for (const PlotSeries& series : plot.series) draw_series(series, canvas);
   draw_marks(plot, canvas);
   if (ImGui::IsItemHovered()) describe_nearest(plot, canvas);

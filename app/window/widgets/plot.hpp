@@ -20,12 +20,14 @@ struct PlotSeries {
   ImU32 colour = 0;
   std::vector<PlotPoint> points;
   Style style = Style::line;
+  float weight = 1;  ///< Of the line.
 };
 
 struct PlotAxis {
   std::string label;
   bool logarithmic = false;       ///< Values that are not positive lie on the lower edge.
   std::optional<double> include;  ///< A value that the axis spans, whatever the data.
+  bool labelled = true;           ///< If not, a title or a neighbouring plot must tell the label.
 };
 
 /// A labelled vertical line.
@@ -38,6 +40,7 @@ struct Plot {
   PlotAxis x, y;
   std::vector<PlotSeries> series;
   std::vector<PlotMark> marks;
+  bool legend = true;
   std::string when_empty = "No data yet";
 };
 

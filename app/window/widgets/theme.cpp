@@ -61,7 +61,7 @@ void set_colours(ImGuiStyle& style, bool strong) {
   paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_Header},
         IM_COL32(44, 76, 118, 255));
   paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive}, colour::accent);
-  paint({ImGuiCol_SliderGrab}, with_alpha(colour::accent, 0.6F));
+  paint({ImGuiCol_SliderGrab}, with_alpha(colour::accent, 0.35F));
   paint({ImGuiCol_ScrollbarBg}, 0);
 }
 

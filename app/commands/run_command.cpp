@@ -159,6 +159,15 @@ Report report_of(const BatchRun& run, const Stepper& stepper, const State& state
   return report;
 }
 
+void warn_of_drift(const BatchRun& run) {
+  const double error = conservation_errors(run.initial, run.latest).energy;
+  if (error < 0.01) return;
+  fmt::print(stderr,
+             "The energy changed by {:.3g}%, so the orbits are not to be trusted; try a smaller "
+             "--dt, a larger --softening or, for a few bodies, --integrator radau15.\n",
+             100 * error);
+}
+
 void write_final(const Arguments& arguments, const State& state) {
   if (!arguments.has("--final")) return;
   OutputFile file(*arguments.text("--final"), arguments.has("--force"));
@@ -197,6 +206,7 @@ void run(const Arguments& arguments) {
   if (!faults.empty()) throw RunError(faults);
 
   report_of(batch, stepper, state).print(arguments.has("--json"));
+  warn_of_drift(batch);
   if (stepper.finished()) return;
   throw RunError(fmt::format(
       "interrupted at {}{}", stepper.position(),

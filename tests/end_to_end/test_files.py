@@ -146,6 +146,12 @@ def test_a_table_is_told_what_was_assumed(orrery):
         assert assumed in notes
 
 
+def test_a_step_too_long_for_the_orbits_is_pointed_out(orrery):
+    run = ["run", "/dev/stdin", "--until", 100]
+    assert "energy changed" not in orrery(*run, input=BINARY).stderr
+    assert "energy changed" in orrery(*run, "--dt", 2, input=BINARY).stderr
+
+
 def test_the_final_state_reads_back_to_the_same_bits(orrery, tmp_path):
     run = orrery.json("run", "figure-eight", "--until", 1.234, "--final", "end.csv")
     assert run["time"] == 1.234

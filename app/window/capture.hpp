@@ -7,7 +7,7 @@
 
 #include "app/window/desk.hpp"
 #include "app/window/stage.hpp"
-#include "render/output/film.hpp"
+#include "media/film.hpp"
 
 namespace orrery::window {
 

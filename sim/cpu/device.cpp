@@ -11,14 +11,27 @@ Cpu::Cpu(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) 
 
 void Cpu::run_tasks(std::size_t count, const std::function<void(std::size_t)>& task) const {
   const StopFlag& stop = *stop_;
-  if (threads_ == 1 || count == 1) {
+  if (threads_ == 1 || count == 1 || omp_get_wtime() < alone_until_) {
     for (std::size_t i = 0; i < count && !stop; ++i) task(i);
-  } else {
-#pragma omp parallel for schedule(guided) num_threads(threads_)
+    if (stop) throw Interrupted();
+    return;
+  }
+  const double start = omp_get_wtime();
+  double worked = 0;
+#pragma omp parallel num_threads(threads_) reduction(+ : worked)
+  {
+    const double arrival = omp_get_wtime();
+#pragma omp for schedule(dynamic) nowait
     for (std::size_t i = 0; i < count; ++i) {
       if (!stop) task(i);
     }
+    worked += omp_get_wtime() - arrival;
   }
+  // On a busy machine the team waits for whichever thread has no core. Where that costs more than
+  // the team gained, one thread goes on alone for a while; no result depends on who computes it.
+  const double end = omp_get_wtime();
+  const double lost = end - start - worked;
+  if (lost > 1e-3) alone_until_ = end + std::min(10 * lost, 0.1);
   if (stop) throw Interrupted();
 }
 

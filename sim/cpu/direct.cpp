@@ -25,7 +25,6 @@ class DirectSolver : public ForceSolver<Real> {
     const int batch = targets_per_task();
     const std::size_t tasks = (bodies.sources + batch - 1) / batch;
     std::vector<double> parts(tasks);
-    // Later bodies have more partners, and threads take their smallest shares last.
     device_.run_tasks(tasks, [&](std::size_t task) {
       const int first = static_cast<int>(task) * batch;
       parts[task] = kernels_.binding(bodies, first, std::min(first + batch, bodies.sources));

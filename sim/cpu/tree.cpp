@@ -18,7 +18,7 @@ void walk_tree(Cpu& device, const tree::Walk<Real>& walk, tree::Field field) {
 template <class Real>
 std::unique_ptr<ForceSolver<Real>> make_tree_solver(Cpu& device, const ForceProblem<Real>& problem,
                                                     double theta) {
-  constexpr tree::Shape shape{.leaf = 24, .group = largest_group, .region = 1024};
+  constexpr tree::Shape shape{.leaf = 16, .group = largest_group, .region = 2048};
   return std::make_unique<tree::TreeSolver<Cpu, Real>>(device, problem, theta, shape,
                                                        walk_tree<Real>);
 }

@@ -12,15 +12,21 @@
 namespace orrery::gpu {
 
 inline constexpr int max_pair_warps = 4;
-#ifndef PAIR_UNROLL
-#define PAIR_UNROLL 32
-#endif
-#ifndef PAIR_BOUNDS
-#define PAIR_BOUNDS
-#endif
-#ifndef PAIR_ADMIT
-#define PAIR_ADMIT admit_next_kernel();
-#endif
+
+/// The loop is bound by conflicts between register banks, which the compiler's allocation decides.
+/// These are the choices that measured best; see docs/performance.md.
+struct PairTuning {
+  int unrolled, unrolled_if_equal, resident_blocks;
+};
+
+template <class Real, int targets>
+constexpr PairTuning pair_tuning = {8, 8, 4};
+template <>
+inline constexpr PairTuning pair_tuning<float, 16> = {4, 4, 3};
+template <>
+inline constexpr PairTuning pair_tuning<float, 4> = {16, 16, 5};
+template <>
+inline constexpr PairTuning pair_tuning<double, 8> = {2, 4, 2};
 
 template <class Real>
 struct PairLaunch {
@@ -55,16 +61,33 @@ __device__ inline double unscaled_cube(double r2) {
   return y2 * y * fma(t, t, 28.0 / 75);
 }
 
-enum class Meeting { general, equal_masses, own_tile };
+/// One-sided, since the tile meets itself. `self` is the target that this lane's first source is.
+template <class Real, int targets>
+__device__ __forceinline__ void meet_own_group(const PointMass<Real> (&home)[targets],
+                                               Vector3<Real> (&home_sum)[targets],
+                                               const PointMass<Real>* ring, Real softening2,
+                                               int self) {
+  const auto meet = [&](const PointMass<Real> away, int skipped) {
+#pragma unroll
+    for (int t = 0; t < targets; ++t) {
+      const Vector3<Real> d = separation(home[t], away);
+      const Real r2 = softened_distance2<Rounding::fast>(d, t == skipped ? 1 : softening2);
+      add_scaled<Rounding::fast>(home_sum[t], d, away.gm * unscaled_cube(r2));
+    }
+  };
+  meet(ring[0], self);
+  constexpr int unrolled = 16 / targets;
+#pragma unroll unrolled
+  for (int k = 1; k < 32; ++k) meet(ring[k], -1);
+}
 
 /// Returns the sum, with its sign reversed, for the group's body in this lane.
-template <Meeting kind, class Real, int targets>
+template <bool equal_masses, class Real, int targets>
 __device__ __forceinline__ Vector3<Real> meet_group(const PointMass<Real> (&home)[targets],
                                                     Vector3<Real> (&home_sum)[targets],
-                                                    const PointMass<Real>* ring, Real softening2,
-                                                    int self) {
-  constexpr Rounding fast = Rounding::fast;
-  constexpr int unrolled = kind == Meeting::own_tile && targets > 4 ? 1 : PAIR_UNROLL / targets;
+                                                    const PointMass<Real>* ring, Real softening2) {
+  constexpr PairTuning tuning = pair_tuning<Real, targets>;
+  constexpr int unrolled = equal_masses ? tuning.unrolled_if_equal : tuning.unrolled;
   const int next_lane = (threadIdx.x + 1) % 32;
   Vector3<Real> away_sum;
 #pragma unroll unrolled
@@ -73,28 +96,26 @@ __device__ __forceinline__ Vector3<Real> meet_group(const PointMass<Real> (&home
 #pragma unroll
     for (int t = 0; t < targets; ++t) {
       const Vector3<Real> d = separation(home[t], away);
-      const Real r2 = softened_distance2<fast>(d, softening2);
-      if constexpr (kind == Meeting::own_tile) {
-        add_scaled<fast>(home_sum[t], d, away.gm * unscaled_cube(t == self ? Real(1) : r2));
-      } else {
-        const Real cube = unscaled_cube(r2);
-        add_scaled<fast>(home_sum[t], d, kind == Meeting::general ? away.gm * cube : cube);
-        add_scaled<fast>(away_sum, d, kind == Meeting::general ? home[t].gm * cube : cube);
-      }
+      const Real cube = unscaled_cube(softened_distance2<Rounding::fast>(d, softening2));
+      const Real on_home = equal_masses ? cube : away.gm * cube;
+      const Real on_away = equal_masses ? cube : home[t].gm * cube;
+      // Each shares an operand with the one before, which saves reading it again.
+      away_sum.z = fma(d.z, on_away, away_sum.z);
+      home_sum[t].z = fma(d.z, on_home, home_sum[t].z);
+      home_sum[t].y = fma(d.y, on_home, home_sum[t].y);
+      away_sum.y = fma(d.y, on_away, away_sum.y);
+      away_sum.x = fma(d.x, on_away, away_sum.x);
+      home_sum[t].x = fma(d.x, on_home, home_sum[t].x);
     }
-    if constexpr (kind == Meeting::own_tile) {
-      self = -1;
-    } else {
-      away_sum = {__shfl_sync(whole_warp, away_sum.x, next_lane),
-                  __shfl_sync(whole_warp, away_sum.y, next_lane),
-                  __shfl_sync(whole_warp, away_sum.z, next_lane)};
-    }
+    away_sum = {__shfl_sync(whole_warp, away_sum.x, next_lane),
+                __shfl_sync(whole_warp, away_sum.y, next_lane),
+                __shfl_sync(whole_warp, away_sum.z, next_lane)};
   }
   return away_sum;
 }
 
 template <class Real, int targets>
-__global__ void __launch_bounds__(32 * max_pair_warps PAIR_BOUNDS)
+__global__ void __launch_bounds__(32 * max_pair_warps, (pair_tuning<Real, targets>.resident_blocks))
     pair_kernel(const PairLaunch<Real> launch) {
   extern __shared__ float4 shared[];
   const int threads = blockDim.x;
@@ -146,22 +167,22 @@ __global__ void __launch_bounds__(32 * max_pair_warps PAIR_BOUNDS)
       const PointMass<Real>* ring = rings + 64 * group + lane;
       Vector3<Real> sum;
       if (round == 0) {
-        meet_group<Meeting::own_tile>(home, home_sum, ring, bodies.softening2,
-                                      group == warp ? chunk : -1);
+        meet_own_group(home, home_sum, ring, bodies.softening2, group == warp ? chunk : -1);
       } else if (!idle && equal_masses) {
-        sum = meet_group<Meeting::equal_masses>(home, home_sum, ring, bodies.softening2, -1);
+        sum = meet_group<true>(home, home_sum, ring, bodies.softening2);
       } else if (!idle) {
-        sum = meet_group<Meeting::general>(home, home_sum, ring, bodies.softening2, -1);
+        sum = meet_group<false>(home, home_sum, ring, bodies.softening2);
       }
       away_sums[warp * threads + 32 * group + lane] = sum;
     }
     __syncthreads();
 
     Vector3<Real> sum = away_sums[threadIdx.x];
+#pragma unroll 1
     for (int w = 1; w < warps; ++w) sum += away_sums[w * threads + threadIdx.x];
     deposit(round_sums, own_away, sum * (-cube_factor<Real> * (equal_masses ? home_gm : 1)));
   }
-  PAIR_ADMIT
+  admit_next_kernel();
 
 #pragma unroll
   for (int t = 0; t < targets; ++t) {

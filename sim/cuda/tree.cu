@@ -1,11 +1,8 @@
 // The tree walk. A warp takes one group, and its lanes play two parts in turn. Each tests one cell,
 // and queues it whole, queues its bodies or stacks its children. Whenever a queue holds 32, those
-// go to shared memory and each lane adds them all to its own targets.
+// go to shared memory and each lane adds them all to its own target.
 
 #include "sim/cuda/tree.cuh"
-
-#include <cstdio>
-#include <cstdlib>
 
 #include "sim/forces/tree/tree_solver.hpp"
 
@@ -29,14 +26,11 @@ struct WarpMemory {
   }
 };
 
-template <class Real, Field field, int targets>
+template <class Real, Field field>
 class GroupWalk {
  public:
   __device__ GroupWalk(const Walk<Real>& walk, Range group, WarpMemory<Real>& memory)
-      : walk_(walk), group_(group), memory_(memory) {
-#pragma unroll
-    for (int t = 0; t < targets; ++t) target_[t] = walk.bodies[own_body(t)];
-  }
+      : walk_(walk), group_(group), memory_(memory) {}
 
   __device__ void run() {
     const Box<Real> box = group_box();
@@ -80,14 +74,9 @@ class GroupWalk {
   }
 
  private:
-  __device__ int own_body(int t) const {
-    return group_.first + min(32 * t + lane_, group_.count - 1);
-  }
-
   __device__ Box<Real> group_box() const {
-    Box<Real> box;
-#pragma unroll
-    for (const PointMass<Real>& at : target_) box.include({{at.x, at.y, at.z}, {at.x, at.y, at.z}});
+    const Vector3<Real> at{target_.x, target_.y, target_.z};
+    Box<Real> box{at, at};
     for (int distance = 1; distance < 32; distance *= 2) {
       const auto across = [&](const Vector3<Real>& v) {
         return Vector3<Real>{__shfl_xor_sync(whole_warp, v.x, distance),
@@ -108,16 +97,13 @@ class GroupWalk {
       memory_.moments[lane_] = walk_.moments[index];
     }
     __syncwarp();
-#pragma unroll 4
+#pragma unroll 8
     for (int j = 0; j < count; ++j) {
       const PointMass<Real> centre = memory_.centres[j];
       const Moments<Real> moments = memory_.moments[j];
-#pragma unroll
-      for (int t = 0; t < targets; ++t) {
-        const Vector3<Real> d = separation(target_[t], centre);
-        add_cell<field>(sum_[t], d, moments,
-                        inverse_distance(softened_distance2<Rounding::fast>(d, walk_.softening2)));
-      }
+      const Vector3<Real> d = separation(target_, centre);
+      add_cell<field>(sum_, d, moments,
+                      inverse_distance(softened_distance2<Rounding::fast>(d, walk_.softening2)));
     }
   }
 
@@ -128,30 +114,24 @@ class GroupWalk {
 #pragma unroll 8
     for (int j = 0; j < count; ++j) {
       const PointMass<Real> source = memory_.centres[j];
-#pragma unroll
-      for (int t = 0; t < targets; ++t) {
-        if constexpr (field == Field::acceleration) {
-          add_pull<Rounding::fast>(sum_[t], target_[t], source, walk_.softening2);
-        } else if (memory_.body_queue[first + j] != own_body(t)) {
-          const Vector3<Real> d = separation(target_[t], source);
-          sum_[t].x +=
-              source.gm * inverse_distance(softened_distance2<Rounding::fast>(d, walk_.softening2));
-        }
+      if constexpr (field == Field::acceleration) {
+        add_pull<Rounding::fast>(sum_, target_, source, walk_.softening2);
+      } else if (memory_.body_queue[first + j] != own_body_) {
+        const Vector3<Real> d = separation(target_, source);
+        sum_.x +=
+            source.gm * inverse_distance(softened_distance2<Rounding::fast>(d, walk_.softening2));
       }
     }
     __syncwarp();
   }
 
   __device__ void write() const {
-#pragma unroll
-    for (int t = 0; t < targets; ++t) {
-      if (32 * t + lane_ >= group_.count) continue;
-      const std::uint32_t slot = walk_.slots[own_body(t)];
-      if constexpr (field == Field::acceleration) {
-        store_vector(walk_.out, walk_.count, slot, sum_[t]);
-      } else {
-        walk_.out[slot] = target_[t].gm * sum_[t].x;
-      }
+    if (lane_ >= group_.count) return;
+    const std::uint32_t slot = walk_.slots[own_body_];
+    if constexpr (field == Field::acceleration) {
+      store_vector(walk_.out, walk_.count, slot, sum_);
+    } else {
+      walk_.out[slot] = target_.gm * sum_.x;
     }
   }
 
@@ -159,12 +139,13 @@ class GroupWalk {
   const Range group_;
   WarpMemory<Real>& memory_;
   const int lane_ = threadIdx.x;
-  PointMass<Real> target_[targets];
-  Vector3<Real> sum_[targets];
+  const int own_body_ = group_.first + min(lane_, group_.count - 1);
+  const PointMass<Real> target_ = walk_.bodies[own_body_];
+  Vector3<Real> sum_;
   int queued_cells_ = 0, queued_bodies_ = 0;
 };
 
-template <class Real, Field field, int targets>
+template <class Real, Field field>
 __global__ void __launch_bounds__(32 * walk_warps)
     walk_kernel(const __grid_constant__ Walk<Real> walk, Range groups) {
   extern __shared__ float4 shared[];
@@ -174,20 +155,20 @@ __global__ void __launch_bounds__(32 * walk_warps)
   auto* memory =
       reinterpret_cast<WarpMemory<Real>*>(reinterpret_cast<std::byte*>(shared) +
                                           threadIdx.y * WarpMemory<Real>::bytes(walk.generations));
-  GroupWalk<Real, field, targets>(walk, walk.groups[groups.first + group], *memory).run();
+  GroupWalk<Real, field>(walk, walk.groups[groups.first + group], *memory).run();
 }
 
-template <class Real, int targets>
+template <class Real>
 void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
   constexpr double flops_per_body = 1.5e5;  // at the default θ
-  const double wanted = device.interactions_per_launch<Real>(flops_per_body) / (32 * targets);
+  const double wanted = device.interactions_per_launch<Real>(flops_per_body) / 32;
   const int launches = static_cast<int>(std::max(1.0, walk.group_count / wanted));
   const int per_launch = static_cast<int>(blocks_for(walk.group_count, launches));
   for (int first = 0; first < walk.group_count; first += per_launch) {
     if (first > 0) device.pace();
     const Range groups{first, std::min(per_launch, walk.group_count - first)};
-    device.launch(field == Field::potential ? walk_kernel<Real, Field::potential, targets>
-                                            : walk_kernel<Real, Field::acceleration, targets>,
+    device.launch(field == Field::potential ? walk_kernel<Real, Field::potential>
+                                            : walk_kernel<Real, Field::acceleration>,
                   {blocks_for(groups.count, walk_warps),
                    {32, walk_warps},
                    walk_warps * WarpMemory<Real>::bytes(walk.generations)},
@@ -200,11 +181,8 @@ void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
 template <class Real>
 std::unique_ptr<ForceSolver<Real>> make_tree_solver(Cuda& device, const ForceProblem<Real>& problem,
                                                     double theta) {
-  Shape shape{24, 64, 1024};
-  if (const char* e = std::getenv("TREE_SHAPE"))
-    std::sscanf(e, "%d %d %d", &shape.leaf, &shape.group, &shape.region);  // TUNING
-  return std::make_unique<TreeSolver<Cuda, Real>>(
-      device, problem, theta, shape, shape.group == 64 ? walk_tree<Real, 2> : walk_tree<Real, 1>);
+  constexpr Shape shape{.leaf = 16, .group = 32, .region = 4096};
+  return std::make_unique<TreeSolver<Cuda, Real>>(device, problem, theta, shape, walk_tree<Real>);
 }
 
 template std::unique_ptr<ForceSolver<float>> make_tree_solver(Cuda&, const ForceProblem<float>&,

@@ -21,8 +21,16 @@ struct Accelerations {
   ORRERY_HOST_DEVICE Real operator[](std::size_t k) const {
     Real sum = data[k];
 #ifdef __CUDA_ARCH__
-#pragma unroll 16
-    for (int part = 1; part < parts; ++part) sum += data[part * part_size + k];
+    constexpr int batch = 24;  // loads that are in flight together
+    for (int first = 1; first < parts; first += batch) {
+      Real terms[batch];
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        terms[i] = first + i < parts ? data[(first + i) * part_size + k] : 0;
+      }
+#pragma unroll
+      for (const Real term : terms) sum += term;
+    }
 #endif
     return sum;
   }

@@ -15,8 +15,8 @@ Pixel direction(Pixel from, Pixel to) {
 
 void attribute(GLuint location, GLint floats, GLsizei stride, std::size_t offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers
-  glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, stride,
-                        reinterpret_cast<void*>(offset));
+  const auto* start = reinterpret_cast<const void*>(offset);
+  glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, stride, start);
   glEnableVertexAttribArray(location);
 }
 

@@ -78,6 +78,8 @@ void Starlight::add(const Subject& subject, const Palette& palette, const Lens& 
   if (palette.stars == 0) return;
   sprite_radius_ = sprite_radius(palette.stars, lens, style);
   star_gain_ = std::min(1.5 * std::pow(4096 / static_cast<double>(palette.stars), 0.25), 3.0);
+  // More stars make fainter light smooth, as a longer exposure does.
+  depth_ = std::clamp(std::pow(static_cast<double>(palette.stars) / 16384, 0.35), 1.0, 3.5);
   load_colours(palette);
   sprites_.use();
   const glm::mat4 to_clip = clip_matrix(lens, corner, light_->size());
@@ -158,7 +160,8 @@ void Starlight::develop(const Style& style, bool rubble) const {
     exposure.knee = std::max(2 * exposure.knee, 0.7 / sprite_area);
     exposure.white = std::max(2 * exposure.white, 10 * exposure.knee);
   }
-  const double knee = exposure.knee / std::max(style.glow, 0.25) * (style.high_contrast ? 0.45 : 1);
+  const double knee =
+      exposure.knee / depth_ / std::max(style.glow, 0.25) * (style.high_contrast ? 0.45 : 1);
   light_->texture().bind(0);
   levels_.front().glow.texture().bind(1);
   develop_.use();

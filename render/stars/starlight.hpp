@@ -50,6 +50,7 @@ class Starlight {
   std::optional<gl::Target> light_;
   std::vector<Level> levels_;                 ///< From a quarter of the size down.
   double sprite_radius_ = 1, star_gain_ = 1;  ///< Of a usual star, in the crowd last added.
+  double depth_ = 1;  ///< How far below the metered knee that crowd's light is worth showing.
   gl::Buffer patches_;
   std::size_t patch_count_ = 0;
   std::optional<Exposure> exposure_;

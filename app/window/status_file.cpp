@@ -1,5 +1,7 @@
 #include "app/window/status_file.hpp"
 
+#include <malloc.h>
+
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -63,6 +65,8 @@ void write_status(const std::filesystem::path& path, const Desk& desk, const Hea
   status["seconds"] = ImGui::GetTime();
   status["swap_seconds"] = health.swap_seconds;
   status["gl_errors"] = health.gl_errors;
+  const auto heap = mallinfo2();
+  status["heap_bytes"] = heap.uordblks + heap.hblkhd;
   status["feed"] = facts.feed.name;
   status["film_frames"] = or_null(facts.film_frames);
   status["selected"] = or_null(desk.shown.selected);

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from window_driver import Window, virtual_display
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -38,3 +39,21 @@ class Orrery:
 @pytest.fixture
 def orrery(tmp_path):
     return Orrery(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def display():
+    with virtual_display() as name:
+        yield name
+
+
+@pytest.fixture
+def view(orrery, display):
+    """Opens the window, as if there were no GPU, for use in a `with` statement."""
+
+    def open_window(*arguments, size="960x540", **environment):
+        environment["CUDA_VISIBLE_DEVICES"] = ""
+        arguments = [*arguments, "--size", size]
+        return Window(orrery.program, orrery.folder, display, arguments, environment)
+
+    return open_window

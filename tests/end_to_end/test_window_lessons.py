@@ -1,0 +1,43 @@
+"""A lecturer with no GPU, a clicker and a 1280x720 projector gives every lesson."""
+
+import tomllib
+
+from conftest import ROOT
+
+
+def test_a_clicker_steps_through_every_lesson(view):
+    files = sorted((ROOT / "assets" / "lessons").glob("*.toml"))
+    assert len(files) >= 8
+    with view("kepler", "--projector", "--threads", 1, size="1280x720") as window:
+        window.click("Tab/Lessons")
+        for file in files:
+            lesson = tomllib.loads(file.read_text())
+            status = window.click(lesson["title"])
+            for number, step in enumerate(lesson["step"], 1):
+                step |= step.get("without_gpu", {})
+                assert (status["lesson"]["name"], status["lesson"]["step"]) == (file.stem, number)
+                assert status["source"] == step.get("scene", status["source"])
+                assert status["failure"] == ""
+                assert not any(message["error"] for message in status["messages"])
+                if "twins" in step:
+                    assert status["runs"] == 1 + len(step["twins"])
+                status = window.press("Next")
+            assert status["lesson"]["step"] == len(lesson["step"])
+            assert window.click("×")["lesson"] is None
+
+
+def test_a_step_pauses_at_its_end_and_can_be_given_again(view, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        'title = "Mine"\n'
+        '[[step]]\ntitle = "One"\ncaption = "Double."\nscene = "kepler"\nuntil = 0.1\n'
+        '[[step]]\ntitle = "Two"\ncaption = "Single."\nuntil = 0.2\n'
+        'settings = { precision = "single" }\n'
+    )
+    with view("mine.toml") as window:
+        first = window.at_rest()
+        assert first["time"] == 0.1
+        window.press("Right")
+        second = window.at_rest()
+        assert (second["time"], second["settings"]["precision"]) == (0.2, "single")
+        window.press("Prior")
+        assert window.at_rest()["state_hash"] == first["state_hash"]

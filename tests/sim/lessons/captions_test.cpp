@@ -325,6 +325,25 @@ TEST_CASE("the captions of tree are true") {
   Vec3 net_force;
   for (const Vec3& acceleration : lecture.run().accelerations()) net_force += acceleration / 16384;
   CHECK(norm(net_force) > 5e-8);
+  lecture.skip();
+  lecture.skip();
+  lecture.says("leave the tidal tails as they are");
+  const auto stars_in_tails = [&](const char* solver) {
+    Source source = lecture.step().source;
+    source.settings.insert({{"bodies", "2048"}, {"dt", "0.002"}, {"device", "cpu"}});
+    source.settings["solver"] = solver;
+    const Scene scene = load_scene(source);
+    const auto run = make_simulation(scene.settings, scene.state);
+    run->advance({.until = scene.view.duration});
+    const State end = run->state();
+    double stars = 0;
+    for (std::size_t i = 0; i < end.size(); ++i) {
+      if (end.components[end.component[i]].name != "halo" && norm(end.position[i]) > 30) ++stars;
+    }
+    return stars;
+  };
+  CHECK(within(stars_in_tails("tree"), stars_in_tails("direct"), 0.1));
+  CHECK(lecture.finished());
 }
 
 }  // namespace

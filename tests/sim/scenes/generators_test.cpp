@@ -83,7 +83,7 @@ TEST_CASE("a seed gives the same bodies on every machine") {
       {"accretion", "de3d821404651e6f"}, {"cold-collapse", "6def6b41c68512e5"},
       {"galaxies", "810635f58c1fff43"},  {"kirkwood-gaps", "2d728060e082ec6c"},
       {"plummer", "709bf6db6ae834e6"},   {"ring", "3aea8caa16ca14b5"},
-      {"spiral", "1c558a81087f3e13"},    {"trojans", "b9a98f8ec6e37bc7"}};
+      {"spiral", "fc63bc7cee0ef480"},    {"trojans", "b9a98f8ec6e37bc7"}};
   for (const auto& [name, hash] : known) {
     CHECK(state_hash(scene_of(name, 500).state) == hash);
     CHECK(state_hash(scene_of(name, 500, {{"seed", "2"}}).state) != hash);

@@ -69,7 +69,7 @@ class LiveFootage final : public Footage {
     }
   }
 
-  std::vector<TreeCell> tree_cells() override { return simulation_->tree_cells(4000); }
+  std::vector<TreeCell> tree_cells() override { return simulation_->tree_cells(20'000); }
 
  private:
   void show() {

@@ -54,25 +54,29 @@ void SpacePen::lift() {
 }
 
 void draw_cells(const Sheet& sheet, const Lens& lens, std::span<const TreeCell> cells) {
+  // Whole cubes hide each other and the stars, so this is a slice through the middle of the view,
+  // across the axis that points most nearly at the eye.
+  const Axes& view = lens.axes();
+  int axis = 2;
+  for (const int other : {0, 1}) {
+    if (std::abs(view.z[other]) > std::abs(view.z[axis])) axis = other;
+  }
+  constexpr std::array<Pixel, 5> corners{{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}, {-1, -1}}};
+  const Ink ink{{0.3F, 0.9F, 0.7F}, sheet.style.high_contrast ? 0.6 : 0.38};
   SpacePen pen(sheet, lens);
   for (const TreeCell& cell : cells) {
-    // Small cells are many and close together, so each must be fainter.
-    const double pixels = cell.side * lens.pixels_per_length() / sheet.scale();
-    if (pixels < 3) continue;
-    const double opacity =
-        std::min(0.06 + pixels / 300, 0.22) * (sheet.style.high_contrast ? 2 : 1);
-    const Ink ink{{0.3F, 0.9F, 0.7F}, opacity};
-    for (int edge = 0; edge < 12; ++edge) {
-      const int axis = edge / 4;
-      Vec3 end = cell.centre;
-      end[(axis + 1) % 3] += cell.side * ((edge & 1) != 0 ? 0.5 : -0.5);
-      end[(axis + 2) % 3] += cell.side * ((edge & 2) != 0 ? 0.5 : -0.5);
-      for (const double side : {-0.5, 0.5}) {
-        end[axis] = cell.centre[axis] + side * cell.side;
-        pen.draw_to(end, ink, std::max(1.0, 0.7 * sheet.scale()));
-      }
-      pen.lift();
+    const double half = cell.side / 2;
+    const double above = view.origin[axis] - cell.centre[axis];
+    if (above < -half || above >= half) continue;
+    if (cell.side * lens.pixels_per_length() < 3 * sheet.scale()) continue;
+    for (const Pixel corner : corners) {
+      Vec3 point = cell.centre;
+      point[axis] = view.origin[axis];
+      point[(axis + 1) % 3] += corner.x * half;
+      point[(axis + 2) % 3] += corner.y * half;
+      pen.draw_to(point, ink, std::max(1.0, sheet.scale()));
     }
+    pen.lift();
   }
 }
 

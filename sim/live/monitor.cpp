@@ -105,7 +105,7 @@ void Monitor::describe(Snapshot& snapshot) const {
 }
 
 void Monitor::read(Ensemble& ensemble) {
-  constexpr std::size_t most_cells = 3000;
+  constexpr std::size_t most_cells = 20'000;
   Simulation& original = ensemble.original();
   Watch watch = watch_;
   if (force_term_) watch.rounding_sample = 0;

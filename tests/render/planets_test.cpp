@@ -145,14 +145,15 @@ TEST_CASE_FIXTURE(PlanetStudio, "names that would collide move apart") {
 
 TEST_CASE_FIXTURE(PlanetStudio, "lines and cells and the ring are drawn where they belong") {
   marks.lines = {{{{-1e9, 0.8, 0}, {1e9, 0.8, 0}}, {0, 1, 0}, 1, 3},
-                 {{{-0.5, 0, 0}, {-0.5, 0, 100}}, {1, 0, 0}, 1, 3}};  // ends behind the eye
-  marks.cells = {{{-0.7, -0.7, -0.25}, 0.5}};
+                 {{{-0.5, 0, 0}, {-0.5, 0, 100}}, {1, 0, 0}, 1, 3}};    // ends behind the eye
+  marks.cells = {{{-0.7, -0.7, -0.1}, 0.5}, {{0.7, -0.7, -0.3}, 0.5}};  // one is below the slice
   marks.selected = 1;
   const Image image = take();
   CHECK(near(image, {0.5, 0.8, 0})[1] > 240);
   CHECK(near(image, {-1.4, 0, 0})[0] > 240);
   CHECK(near(image, {-0.45, -0.7, 0})[1] > 25);
   CHECK(near(image, {-0.65, -0.65, 0})[1] < 12);
+  CHECK(near(image, {0.45, -0.7, 0})[1] < 12);
   CHECK(near(image, {1.055, 0, 0})[0] > 150);
 }
 

@@ -1,25 +1,43 @@
 find_package(doctest REQUIRED)
 include("${doctest_DIR}/doctest.cmake")
 
-set(folders support sim)
+orrery_sources(support support)
+add_library(orrery_test_support OBJECT EXCLUDE_FROM_ALL ${support})
+target_link_libraries(orrery_test_support PUBLIC orrery_sim doctest::doctest)
+target_compile_definitions(orrery_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(orrery_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+# add_test_program(TARGET FOLDER...)
+function(add_test_program target)
+  orrery_sources(sources ${ARGN})
+  add_executable(${target} EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${target} PRIVATE orrery_test_support)
+  doctest_discover_tests(${target}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)
+endfunction()
+
+set(folders sim)
 if(TARGET orrery_render)
   list(APPEND folders render)
 endif()
-orrery_sources(sources ${folders})
-add_executable(orrery_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(orrery_tests
-  PRIVATE orrery_sim $<TARGET_NAME_IF_EXISTS:orrery_render> doctest::doctest hwy)
-target_compile_definitions(orrery_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(orrery_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-doctest_discover_tests(orrery_tests
-  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-  PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)
+add_test_program(orrery_tests ${folders})
+target_link_libraries(orrery_tests PRIVATE $<TARGET_NAME_IF_EXISTS:orrery_render> hwy)
+
+if(ORRERY_LABS)
+  add_test_program(orrery_lab_tests labs)
+  target_link_libraries(orrery_lab_tests PRIVATE orrery_labs)
+  set_target_properties(orrery_lab_tests PROPERTIES UNITY_BUILD ${ORRERY_UNITY})
+endif()
 
 # The system's Python is the one that sees the distribution's h5py and pytest.
 find_program(ORRERY_PYTHON python3 HINTS /usr/bin)
 file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)
 if(NOT ORRERY_WINDOW)
   list(FILTER end_to_end EXCLUDE REGEX "/test_(window|render)[^/]*$")
+endif()
+if(NOT ORRERY_LABS)
+  list(FILTER end_to_end EXCLUDE REGEX "/test_lab[^/]*$")
 endif()
 foreach(script IN LISTS end_to_end)
   get_filename_component(name "${script}" NAME_WE)

@@ -97,7 +97,7 @@ void apply_settings(Scene& scene, Overrides stated) {
 
 std::string describe_units(Units units) {
   const UnitSystem& system = unit_system(units);
-  const std::string name = setting_text({.units = units}, "units") + " units";
+  std::string name = setting_text({.units = units}, "units") + " units";
   if (units == Units::nbody) return name;
   return fmt::format("{} ({}, {}, {})", name, system.length, system.velocity, system.mass);
 }

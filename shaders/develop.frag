@@ -33,11 +33,14 @@ void main() {
   float share = smoothing * (1.0 - 0.6 * overlap / (overlap + 12.0));
   vec3 colour = toned(mix(sharp.rgb, soft, share));
 
-  vec3 sparkling = sharp.rgb * (sharp.a / (sharp.r + sharp.g + sharp.b + 1e-20));
-  float level = largest(sparkling);
-  float excess = star_gain * max(level * sprite_area - 0.8 * overlap, 0.0) / (1.0 + 0.7 * overlap);
-  vec3 star = 1.0 - exp2(-excess * sqrt(sparkling / level));
-  colour += star * max(0.96 - colour, 0.0);
+  if (sharp.a > 0.0) {
+    vec3 sparkling = sharp.rgb * (sharp.a / (sharp.r + sharp.g + sharp.b + 1e-20));
+    float level = largest(sparkling);
+    float excess =
+        star_gain * max(level * sprite_area - 0.8 * overlap, 0.0) / (1.0 + 0.7 * overlap);
+    vec3 star = 1.0 - exp2(-excess * sqrt(sparkling / level));
+    colour += star * max(0.96 - colour, 0.0);
+  }
 
   float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
   pixel = vec4(sky + colour * (1.0 - sky) + dither * min(largest(colour), 1.0 / 255.0), 1.0);

@@ -3,6 +3,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/shared_options.hpp"
 #include "app/window/viewer.hpp"
+#include "render/interop/vertex_buffer.hpp"
 #include "render/output/image.hpp"
 #include "sim/error.hpp"
 #include "sim/io/output_file.hpp"
@@ -13,6 +14,7 @@ namespace {
 window::Presentation presentation_from(const Arguments& arguments) {
   window::Presentation shown;
   shown.scale = arguments.number("--scale", window::interface_scales).value_or(1);
+  shown.interop = interop_wanted();
   shown.projector = arguments.has("--projector");
   shown.full_screen = arguments.has("--full-screen");
   shown.folder =
@@ -38,10 +40,9 @@ void view(const Arguments& arguments) {
   } else if (is_lesson_file(options.source.name)) {
     options.lesson = load_lesson(options.source.name);
   }
-  if (options.lesson) {
-    // What is typed beside a lesson, such as --threads, holds where the lesson does not say.
-    for (LessonStep& step : options.lesson->steps) {
-      step.source.settings.insert(options.source.settings.begin(), options.source.settings.end());
+  for (const auto& [key, value] : options.source.settings) {
+    if (options.lesson && key != "threads") {
+      throw InputError("a lesson brings its own settings, so it takes no --" + key);
     }
   }
   window::run_viewer(options, stop_on_interrupt());

@@ -18,6 +18,7 @@
 #include "render/context.hpp"
 #include "sim/error.hpp"
 #include "sim/live/runner.hpp"
+#include "sim/scenes/catalogue.hpp"
 
 namespace orrery::window {
 namespace {
@@ -31,11 +32,18 @@ live::Watch watch_for(const Presentation& shown) {
           .rounding_sample = shown.shows(Exhibit::rounding_inspector) ? shown.rounding_sample : 0};
 }
 
-/// The switches stay as the user has set them; all else is the new scene's own.
-Source source_after(const Source& before, const std::string& name) {
+void inherit(Source& source, const Source& from, const std::string& key) {
+  if (from.settings.contains(key)) source.settings.emplace(key, from.settings.at(key));
+}
+
+/// The switches stay as the user has set them, and a typed --bodies holds for every generated
+/// scene. All else is the new scene's own.
+Source source_after(const Source& before, const Source& typed, const std::string& name) {
   Source source{.name = name};
-  for (const char* key : {"device", "precision", "rounding", "threads"}) {
-    if (before.settings.contains(key)) source.settings[key] = before.settings.at(key);
+  for (const char* key : {"device", "precision", "rounding", "threads"})
+    inherit(source, before, key);
+  for (const BuiltInScene& scene : built_in_scenes()) {
+    if (scene.name == name && scene.generated) inherit(source, typed, "bodies");
   }
   return source;
 }
@@ -56,8 +64,9 @@ class Viewer {
   void deliver();
   void carry_out(Errand errand);
   void carry_out(const Open& open);
-  void carry_out(const StartLesson& start) { lecture_.start(load_lesson(start.name), desk()); }
+  void carry_out(const StartLesson& start) { give(load_lesson(start.name)); }
   void carry_out(const View& view) { stage_.adopt_view(view, shown_); }
+  void give(Lesson lesson);
   void save_image(const Image& image);
   void end_film();
   template <class Action>
@@ -89,7 +98,7 @@ Viewer::Viewer(const ViewerOptions& options)
     : options_(options), window_(options.size), shown_(options.presentation) {
   facts_.ffmpeg = ffmpeg_is_installed();
   if (options.lesson) {
-    lecture_.start(*options.lesson, desk());
+    give(*options.lesson);
   } else {
     runner_.send(live::Load{.source = options.source, .paused = options.paused});
   }
@@ -216,7 +225,13 @@ void Viewer::carry_out(const Open& open) {
   const bool from_lesson = lecture_.lesson() != nullptr;
   if (from_lesson) shown_.exhibits = Presentation{}.exhibits;
   lecture_.end(desk());
-  desk().send(live::Load{source_after(from_lesson ? options_.source : run_->source, open.name)});
+  desk().send(live::Load{
+      source_after(from_lesson ? options_.source : run_->source, options_.source, open.name)});
+}
+
+void Viewer::give(Lesson lesson) {
+  for (LessonStep& step : lesson.steps) inherit(step.source, options_.source, "threads");
+  lecture_.start(std::move(lesson), desk());
 }
 
 void Viewer::save_image(const Image& image) {

@@ -159,6 +159,7 @@ def test_without_ffmpeg_a_film_is_numbered_pngs(view, tmp_path):
     [
         (["galaxeis"], "galaxies"),
         (["--lesson", "chaos"], "lesson"),
+        (["--lesson", "tree", "--dt", "1"], "--dt"),
         (["--scale", "nan"], "--scale"),
         (["--size", "9x9"], "--size"),
         (["--folder", "nowhere"], "--folder"),

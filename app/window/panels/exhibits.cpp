@@ -210,7 +210,10 @@ void draw_exhibits(const Desk& desk, Room& room) {
   const float tallest = room.height() - 2 * margin;
   const Card card("exhibits", {room.right - margin, room.top + margin}, {width, 0}, {1, 0},
                   tallest);
-  room.right -= margin + width;
+  // One small plot or an inspected body lies over a corner of a wide picture, which stays put.
+  const bool slight = plots.size() < 2 && !study && !twins && desk.facts.lesson == nullptr &&
+                      !desk.shown.shows(Exhibit::rounding_inspector);
+  if (!slight || room.width() < 2.8F * width) room.right -= margin + width;
 
   if (desk.shown.selected) draw_body_inspector(desk);
   if (twins) draw_twin_verdicts(desk);

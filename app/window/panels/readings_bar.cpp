@@ -51,7 +51,8 @@ std::vector<Reading> readings_of(const Desk& desk) {
        3.5F,
        7},
       {{"Interactions/s",
-        "Bodies × bodies with mass for each force evaluation, per second of stepping."},
+        "Bodies × bodies with mass for each force evaluation, per second of stepping. The tree "
+        "does far fewer than it is credited with."},
        rate(run.rates.interactions),
        5.6F,
        6},

@@ -91,7 +91,7 @@ TEST_CASE("a seed gives the same bodies on every machine") {
 }
 
 TEST_CASE("more bodies than memory holds are refused") {
-  if (host_memory() > 1e11) return;
+  if (host_memory() > 100'000'000'000U) return;
   CHECK(mentions(error_of([] { scene_of("plummer", max_bodies); }), "would fit"));
 }
 

@@ -64,7 +64,9 @@ double measure_bandwidth(Cpu& device) {
   constexpr std::size_t most_bytes = 256 << 20;
   std::vector<double> array(std::min(most_bytes, host_memory() / 8) / sizeof(double), 1);
   const auto work = [&, values = array.data()](std::int64_t times) {
-    while (times-- > 0) device.for_each(array.size(), [=](std::size_t i) { values[i] += 1; });
+    constexpr std::size_t long_stretch = 1 << 17;  // lets each thread's prefetcher get going
+    const auto update = [=](std::size_t i) { values[i] += 1; };
+    while (times-- > 0) device.for_each(array.size(), update, long_stretch);
   };
   return 2.0 * sizeof(double) * static_cast<double>(array.size()) /
          median_seconds(work, seconds_per_roof);

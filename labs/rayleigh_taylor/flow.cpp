@@ -100,8 +100,8 @@ double Flow<Real>::mass_error() const {
   return std::abs(gained) / total;
 }
 
-// A sweep takes 200 operations for a cell, not counting comparisons. It reads the four fields twice
-// and writes them once, and writes and reads the four fluxes.
+// A sweep takes about 200 operations for a cell, not counting comparisons. It reads the four fields
+// twice and writes them once, and writes and reads the four fluxes.
 template <class Real>
 Cost Flow<Real>::cost() const {
   const double sweeps = 2 * static_cast<double>(steps_) * box_.columns * box_.rows;

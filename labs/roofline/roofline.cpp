@@ -12,7 +12,8 @@ namespace orrery::lab {
 namespace {
 
 /// With our best kernel alone, and too large for the caches.
-Study at_its_best(Study study) {
+Study at_its_best(const char* name, Study study) {
+  study.name = name;
   study.sizes = {study.sizes.back()};
   study.gpu_kernels = {study.gpu_kernels.back()};
   study.library.clear();
@@ -46,12 +47,13 @@ Chart roofline_chart(const Findings& findings, Where where, Number number) {
 
 void run(Laboratory& laboratory, const Arguments& /*arguments*/) {
   const Plan& plan = laboratory.plan();
-  Study product = at_its_best(matmul::product_study());
+  Study product = at_its_best("matmul", matmul::product_study());
   product.sizes.insert(product.sizes.begin(), 1024);  // a CPU may stop here
   for (const Study& study :
-       {at_its_best(vectors::saxpy_study()), at_its_best(vectors::dot_study()),
-        at_its_best(sparse::product_study(sparse::poisson_family())),
-        at_its_best(maxwell::cavity_study()), at_its_best(rayleigh_taylor::step_study()), product,
+       {at_its_best("saxpy", vectors::saxpy_study()), at_its_best("dot", vectors::dot_study()),
+        at_its_best("sparse", sparse::product_study(sparse::poisson_family())),
+        at_its_best("maxwell", maxwell::cavity_study()),
+        at_its_best("rayleigh-taylor", rayleigh_taylor::step_study()), product,
         nbody_study(plan.threads)}) {
     laboratory.run(study);
   }

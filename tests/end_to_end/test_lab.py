@@ -132,9 +132,9 @@ def test_the_roofline_holds_every_experiment_and_the_n_body_kernel(lab):
     report = lab.json("roofline", "--precision", "single", "--svg", "roof.svg", *ONE_CORE)
     (plot,) = report["plots"]
     intensity = {name: points[0][0] for name, points in plot["series"].items() if name != "roof"}
-    assert set(intensity) == {"saxpy", "dot", "spmv", "cavity", "euler", "matmul", "n-body"}
+    order = ["saxpy", "sparse", "dot", "maxwell", "rayleigh-taylor", "matmul", "n-body"]
+    assert sorted(intensity, key=intensity.get) == order
     assert intensity["saxpy"] == pytest.approx(1 / 6)
-    assert intensity["cavity"] < intensity["euler"] < intensity["matmul"] < intensity["n-body"]
     assert "n-body" in chart_text(lab.folder / "roof.svg")
 
 

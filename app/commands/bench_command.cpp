@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/json.hpp"
 #include "app/commands/commands.hpp"
 #include "app/commands/shared_options.hpp"
 #include "sim/bench/presentation.hpp"
@@ -83,11 +84,6 @@ Study study_from(const Arguments& arguments) {
     return load_source({.name = "plummer", .settings = {{"bodies", std::to_string(count)}}}).state;
   };
   return study;
-}
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
 }
 
 Json row_of(const Measurement& m) {

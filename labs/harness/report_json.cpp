@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/json.hpp"
 #include "labs/harness/report.hpp"
 #include "sim/bench/presentation.hpp"
 #include "sim/io/reading.hpp"
@@ -11,11 +12,6 @@ namespace orrery::lab {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 std::string key_of(const std::string& heading) {
   std::string key = lower_case(heading);

@@ -72,9 +72,9 @@ Line bragg_reflector(int layers) {
 Scattering transfer_matrix(const std::vector<Layer>& layers, double angular_frequency) {
   std::complex<double> voltage = 1;
   std::complex<double> current = 1;
-  for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-    const double index = std::sqrt(layer->permittivity);
-    const double phase = angular_frequency * index * layer->cells;
+  for (std::size_t i = layers.size(); i-- > 0;) {
+    const double index = std::sqrt(layers[i].permittivity);
+    const double phase = angular_frequency * index * layers[i].cells;
     const std::complex<double> sine(0, std::sin(phase));
     const std::complex<double> before = std::cos(phase) * voltage + sine / index * current;
     current = sine * index * voltage + std::cos(phase) * current;

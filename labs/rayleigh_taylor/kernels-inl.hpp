@@ -38,7 +38,7 @@ void Kernels<D, Real>::advance(D& device, Sweep<Real> sweep, Real ratio) {
       Primitive<Real> gas = primitive(sweep.cells, face + steps * sweep.step);
       // Gravity is mirrored with the gas, so that exactly no mass crosses the floor or the lid.
       const int i = static_cast<int>(face) + steps * sweep.step;
-      const Real fall = (i < sweep.first) | (i > sweep.last) ? -sweep.fall : sweep.fall;
+      const Real fall = ((i < sweep.first) | (i > sweep.last)) ? -sweep.fall : sweep.fall;
       return Cell<Real>{gas, gas.density * fall};
     };
     // Not const: GCC would keep such structures in memory, and then not vectorise the loop.
@@ -82,7 +82,7 @@ Real Kernels<D, Real>::fastest_signal(D& device, Sweep<Real> sweep) {
     const Primitive<Real> gas =
         primitive(sweep.cells, sweep.first + static_cast<std::ptrdiff_t>(i));
     const Real speed = most(std::abs(gas.u), std::abs(gas.v)) + sound_speed(gas);
-    speeds[i] = (gas.density > 0) & (gas.pressure > 0) ? speed : no_gas;
+    speeds[i] = ((gas.density > 0) & (gas.pressure > 0)) ? speed : no_gas;
   });
   return device.reduce(
       count, Real{0}, [=] ORRERY_HOST_DEVICE(std::size_t i) { return speeds[i]; },

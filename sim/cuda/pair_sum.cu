@@ -20,20 +20,22 @@ auto kernel_for(int wanted) {
   return pair_kernel<Real, targets>;
 }
 
+/// The busiest of the card's warp schedulers, four to a multiprocessor, sets the time. The constants
+/// are fitted to a sweep of every shape from 1,024 to 100,003 bodies.
 template <class Real>
 double predicted_seconds(const GpuInfo& card, int bodies, PairShape shape) {
   const PairSchedule schedule = PairSchedule::of(bodies, shape.tile_size());
-  const double blocks = schedule.tiles * (schedule.tiles + 1.0) / 2 * shape.slices;
-  const double blocks_in_turn = std::ceil(blocks / card.multiprocessors);
-  const double warps_in_turn = std::ceil(blocks_in_turn * shape.warps / 4);  // on each scheduler
+  const double blocks_each =
+      schedule.tiles * (schedule.tiles + 1.0) / 2 * shape.slices / card.multiprocessors;
+  double warps_in_turn = std::ceil(std::ceil(blocks_each) * shape.warps / 4);
+  // Blocks that wait for a place are never shared out quite evenly.
+  if (warps_in_turn > 4) warps_in_turn = std::max(warps_in_turn, (blocks_each * shape.warps + 1) / 4);
 
   const double slowdown = sizeof(Real) == 4 ? 1 : card.peak_single_flops / card.peak_double_flops;
-  const double step_cycles = shape.targets * 21 * slowdown + 12;
-  const double warp_cycles = step_cycles * shape.tile_size() / shape.slices + 1000;
-  const double alone = 1 + 0.25 / warps_in_turn;  // nobody hides a lone warp's latencies
-
+  const double step_cycles = shape.targets * 21 * slowdown + 2;
+  const double warp_cycles = step_cycles * shape.tile_size() / shape.slices + 200;
   const double sum_bytes = 3.0 * sizeof(Real) * bodies * schedule.rounds() * (shape.slices + 1);
-  return warps_in_turn * warp_cycles * alone / card.clock_hz + sum_bytes / card.bandwidth;
+  return (warps_in_turn + 0.1) * warp_cycles / card.clock_hz + 2 * sum_bytes / card.bandwidth;
 }
 
 void follow(cudaStream_t follower, cudaStream_t leader, cudaEvent_t event) {

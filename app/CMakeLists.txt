@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(orrery_cli STATIC cli/command.cpp)
+add_library(orrery_cli STATIC cli/command.cpp cli/reference.cpp)
 target_link_libraries(orrery_cli PUBLIC orrery_sim nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 orrery_sources(commands commands)

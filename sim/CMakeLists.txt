@@ -7,6 +7,9 @@ find_package(tomlplusplus REQUIRED)
 
 orrery_sources(sources .)
 add_library(orrery_sim STATIC ${sources})
+add_custom_target(check_layers COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+  -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake")
+add_dependencies(orrery_sim check_layers)
 target_include_directories(orrery_sim PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(orrery_sim
   PUBLIC fmt::fmt Threads::Threads OpenMP::OpenMP_CXX

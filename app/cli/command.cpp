@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "app/cli/reference.hpp"
 #include "sim/error.hpp"
 
 namespace orrery {
@@ -32,8 +33,16 @@ Arguments collect(const CLI::App& parser, const Command& command) {
 void parse_and_run(const Program& program, std::vector<std::string> words) {
   CLI::App parser(program.summary, program.name);
   parser.set_version_flag("--version", program.name + " " ORRERY_VERSION);
+  const auto print = [&](std::string (*text)(const Program&)) {
+    return [&program, text] {
+      fmt::print("{}", text(program));
+      throw CLI::Success();
+    };
+  };
+  parser.add_flag_callback("--manual-page", print(manual_page), "Print the manual page, for man");
+  parser.add_flag_callback("--bash-completion", print(bash_completion), "Print a script for bash");
   parser.require_subcommand(1);
-  std::vector<std::string> openers{"-h", "--help", "--version"};
+  std::vector<std::string> openers{"-h", "--help", "--version", "--manual-page", "--bash-completion"};
   for (const Command& command : program.commands) {
     CLI::App* subparser = parser.add_subcommand(command.name, command.summary);
     for (const Option& option : command.options) declare(*subparser, option);

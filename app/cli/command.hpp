@@ -18,6 +18,7 @@ struct Option {
   std::string help;
   bool required = false;
   bool repeatable = false;
+  std::vector<std::string> suggestions;  ///< For the shell to complete.
 };
 
 /// What was typed, by Option::name. Conversions throw InputError, naming the option.

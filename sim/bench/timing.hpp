@@ -1,22 +1,13 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 
 #include "sim/simulation.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// The median seconds for one repetition, after a warm-up. `work(n)` does n repetitions and returns
 /// when they have ended. Takes about `budget` seconds, or four repetitions if that is longer.

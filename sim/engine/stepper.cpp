@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "sim/bench/timing.hpp"
+#include "sim/stopwatch.hpp"
 #include "sim/cuda/backend.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/engine/mergers.hpp"

@@ -1,0 +1,51 @@
+# Shared by the scripts beside it.
+# shellcheck shell=bash
+# shellcheck disable=SC2034  # each script uses some of these lists
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+  g++ cmake ninja-build pkg-config libfmt-dev libhwy-dev libhdf5-dev libtomlplusplus-dev
+  nlohmann-json3-dev libcli11-dev libstb-dev doctest-dev libglfw3-dev libglew-dev libglm-dev
+  libimgui-dev libegl-dev libegl-mesa0 libgl1-mesa-dri fonts-inter fonts-dejavu-core
+)
+test_packages=(
+  python3-pytest python3-h5py python3-matplotlib xvfb xauth xdotool x11-apps ffmpeg
+)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the packages that are missing, and says so.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so I assume that you have the likes of: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing missing packages: ${missing[*]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure FOLDER [CMAKE OPTIONS...]; a folder made with plain CMake keeps its generator.
+configure() {
+  local folder=$root/$1
+  shift
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" --log-level=NOTICE "$@" >&2
+}
+
+# build FOLDER TARGET...; standard output is left to the program that runs next.
+build() {
+  local folder=$1
+  shift
+  [[ -f $root/$folder/cmake_install.cmake ]] || configure "$folder"
+  cmake --build "$root/$folder" --parallel "$(nproc)" --target "$@" >&2
+}

@@ -1,0 +1,24 @@
+import subprocess
+
+
+def complete(orrery, *words):
+    script = orrery("--bash-completion").stdout + (
+        'COMP_WORDS=(orrery "$@"); COMP_CWORD=$#\n'
+        '_orrery orrery "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'
+    )
+    return subprocess.check_output(["bash", "-c", script, "bash", *words], text=True).split()
+
+
+def test_completion_knows_commands_flags_values_and_scenes(orrery):
+    assert complete(orrery, "co") == ["compare", "convert"]
+    assert complete(orrery, "run", "--prec") == ["--precision"]
+    assert complete(orrery, "run", "kepler", "--rounding", "f") == ["fast", "fused"]
+    assert complete(orrery, "run", "fig") == ["figure-eight"]
+    assert complete(orrery, "run", "--output", "") == []
+
+
+def test_the_manual_page_has_every_flag(orrery):
+    page = orrery("--manual-page").stdout.replace("\\-", "-")
+    flags = [word for word in orrery("run", "--help").stdout.split() if word.startswith("--")]
+    assert len(flags) > 20
+    assert all(flag.rstrip(".,;)") in page for flag in flags)

@@ -8,6 +8,7 @@ orrery_sources(commands commands)
 if(NOT ORRERY_WINDOW)
   list(FILTER commands EXCLUDE REGEX "/(view|render)_[^/]*$")
 endif()
+orrery_join(commands)
 add_executable(orrery main.cpp ${commands})
 target_link_libraries(orrery PRIVATE orrery_cli $<TARGET_NAME_IF_EXISTS:orrery_render>)
 target_compile_definitions(orrery PRIVATE ORRERY_WINDOW=$<BOOL:${ORRERY_WINDOW}>)
@@ -18,9 +19,8 @@ if(ORRERY_WINDOW)
   pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 
   orrery_sources(window window)
+  orrery_join(window)
   add_library(orrery_window STATIC ${window})
-  # Its many small files share their headers, and compile several times sooner together.
-  set_target_properties(orrery_window PROPERTIES UNITY_BUILD ${ORRERY_UNITY} UNITY_BUILD_BATCH_SIZE 11)
   # GCC takes the alternatives that a moved std::variant does not hold for uninitialised.
   target_compile_options(orrery_window PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(orrery_window PRIVATE GLFW_INCLUDE_NONE)

@@ -10,23 +10,15 @@ int main(int argc, char** argv) {
 #if ORRERY_WINDOW
               view_command(),
 #endif
-
               run_command(),
-
               compare_command(),
-
 #if ORRERY_WINDOW
               render_command(),
 #endif
-
               bench_command(),
-
               devices_command(),
-
               scenes_command(),
-
               info_command(),
-
               convert_command(),
           },
       .default_command = "view",

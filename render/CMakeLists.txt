@@ -4,6 +4,7 @@ find_package(GLEW REQUIRED)
 find_package(glm REQUIRED)
 
 orrery_sources(sources .)
+orrery_join(sources)
 add_library(orrery_render STATIC ${sources})
 target_compile_definitions(orrery_render PUBLIC GLEW_NO_GLU)
 target_link_libraries(orrery_render

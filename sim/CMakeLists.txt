@@ -6,7 +6,16 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 orrery_sources(sources .)
-add_library(orrery_sim STATIC ${sources})
+# Highway compiles each of these several times over, so they stay apart.
+file(GLOB vectorised cpu/kernels.cpp cpu/tree_walk.cpp)
+orrery_sources(hot_loops cpu engine)
+list(APPEND hot_loops "${CMAKE_CURRENT_SOURCE_DIR}/state.cpp")
+list(REMOVE_ITEM sources ${hot_loops})
+list(REMOVE_ITEM hot_loops ${vectorised})
+orrery_join(sources)
+orrery_join(hot_loops)
+orrery_optimise(${hot_loops} ${vectorised})
+add_library(orrery_sim STATIC ${sources} ${hot_loops} ${vectorised})
 add_custom_target(check_layers COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
   -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake")
 add_dependencies(orrery_sim check_layers)
@@ -18,12 +27,6 @@ if(ORRERY_CUDA)
   target_link_libraries(orrery_sim PRIVATE CUDA::cudart_static)
 endif()
 
-orrery_sources(live live)
-set_source_files_properties(${live} PROPERTIES UNITY_GROUP live)
-set_target_properties(orrery_sim PROPERTIES UNITY_BUILD ${ORRERY_UNITY} UNITY_BUILD_MODE GROUP)
-
-orrery_sources(hot_loops cpu)
-orrery_optimise(${hot_loops} engine/layout.cpp engine/stepper.cpp state.cpp)
 # Each Highway target is one more compilation of the kernels, and these would gain nothing.
 target_compile_definitions(orrery_sim PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 

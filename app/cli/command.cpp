@@ -42,7 +42,8 @@ void parse_and_run(const Program& program, std::vector<std::string> words) {
   parser.add_flag_callback("--manual-page", print(manual_page), "Print the manual page, for man");
   parser.add_flag_callback("--bash-completion", print(bash_completion), "Print a script for bash");
   parser.require_subcommand(1);
-  std::vector<std::string> openers{"-h", "--help", "--version", "--manual-page", "--bash-completion"};
+  std::vector<std::string> openers{"-h", "--help", "--version", "--manual-page",
+                                   "--bash-completion"};
   for (const Command& command : program.commands) {
     CLI::App* subparser = parser.add_subcommand(command.name, command.summary);
     for (const Option& option : command.options) declare(*subparser, option);

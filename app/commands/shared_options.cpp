@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "sim/error.hpp"
+#include "sim/scenes/catalogue.hpp"
 
 namespace orrery {
 namespace {
@@ -24,9 +25,12 @@ std::string value_name(const SettingRow& row) {
 }  // namespace
 
 std::vector<Option> with_source_options(std::vector<Option> own, bool source_required) {
+  std::vector<std::string> scenes;
+  for (const BuiltInScene& scene : built_in_scenes()) scenes.push_back(scene.name);
   own.insert(own.begin(), {.name = "SOURCE",
                            .help = "A built-in scene's name, a scene file or a file of bodies.",
-                           .required = source_required});
+                           .required = source_required,
+                           .suggestions = scenes});
   for (const SettingRow& row : setting_rows()) {
     own.push_back({flag_of(row), value_name(row), std::string(row.help)});
   }

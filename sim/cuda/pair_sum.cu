@@ -20,8 +20,8 @@ auto kernel_for(int wanted) {
   return pair_kernel<Real, targets>;
 }
 
-/// The busiest of the card's warp schedulers, four to a multiprocessor, sets the time. The constants
-/// are fitted to a sweep of every shape from 1,024 to 100,003 bodies.
+/// The busiest of the card's warp schedulers, four to a multiprocessor, sets the time. The
+/// constants are fitted to a sweep of every shape from 1,024 to 100,003 bodies.
 template <class Real>
 double predicted_seconds(const GpuInfo& card, int bodies, PairShape shape) {
   const PairSchedule schedule = PairSchedule::of(bodies, shape.tile_size());
@@ -29,7 +29,8 @@ double predicted_seconds(const GpuInfo& card, int bodies, PairShape shape) {
       schedule.tiles * (schedule.tiles + 1.0) / 2 * shape.slices / card.multiprocessors;
   double warps_in_turn = std::ceil(std::ceil(blocks_each) * shape.warps / 4);
   // Blocks that wait for a place are never shared out quite evenly.
-  if (warps_in_turn > 4) warps_in_turn = std::max(warps_in_turn, (blocks_each * shape.warps + 1) / 4);
+  if (warps_in_turn > 4)
+    warps_in_turn = std::max(warps_in_turn, (blocks_each * shape.warps + 1) / 4);
 
   const double slowdown = sizeof(Real) == 4 ? 1 : card.peak_single_flops / card.peak_double_flops;
   const double step_cycles = shape.targets * 21 * slowdown + 2;

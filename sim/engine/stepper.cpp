@@ -5,11 +5,11 @@
 #include <limits>
 #include <utility>
 
-#include "sim/stopwatch.hpp"
 #include "sim/cuda/backend.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/engine/mergers.hpp"
 #include "sim/error.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery {
 namespace {

@@ -41,6 +41,8 @@ endif()
 list(JOIN host_flags "," forwarded_flags)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${host_flags};-Wshadow>"
+  # It takes the sources in a joined unit for headers.
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>
   "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags};-Xcompiler=${forwarded_flags}>")
 add_compile_definitions(ORRERY_VERSION="${PROJECT_VERSION}" ORRERY_CUDA=$<BOOL:${ORRERY_CUDA}>)
 

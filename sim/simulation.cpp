@@ -26,7 +26,7 @@ Pace pace_of(const Settings& settings, DeviceKind device) {
   const bool tree = settings.solver == SolverKind::tree;
   if (device == DeviceKind::gpu) {
     const GpuInfo& card = gpu_survey().gpus.front();
-    return {tree ? 4e-4 : 8e-6, single ? card.peak_single_flops : card.peak_double_flops,
+    return {tree ? 7e-4 : 8e-6, single ? card.peak_single_flops : card.peak_double_flops,
             (tree ? 2000 : 200) / card.bandwidth};
   }
   const CpuInfo cpu = cpu_info();
@@ -49,7 +49,7 @@ double evaluation_seconds(const Settings& settings, DeviceKind device, double bo
   if (settings.solver == SolverKind::tree) {
     sources =
         std::min(with_mass, 35 * std::log2(with_mass + 1) / (settings.theta * settings.theta));
-    cost = 80;
+    cost = device == DeviceKind::gpu ? 125 : 170;
   }
   const double threading = device == DeviceKind::cpu && bodies < 256 ? cpu_info().cores : 1;
   return pace.latency + bodies * (pace.seconds_per_body + threading * sources * cost / pace.flops);

@@ -66,7 +66,7 @@ Json json_of(const GpuInfo& gpu) {
           {"bytes_per_double_flop", gpu.bandwidth / gpu.peak_double_flops}};
 }
 
-void print_json(const CpuInfo& cpu, const GpuSurvey& survey, const Graphics& graphics) {
+void print_devices_json(const CpuInfo& cpu, const GpuSurvey& survey, const Graphics& graphics) {
   const auto reason = [](const std::string& why) { return why.empty() ? Json() : Json(why); };
   Json gpus = Json::array();
   for (const GpuInfo& gpu : survey.gpus) gpus.push_back(json_of(gpu));
@@ -116,7 +116,7 @@ void print_gpu(std::size_t index, const GpuInfo& gpu) {
                   gpu.bandwidth / gpu.peak_double_flops));
 }
 
-void print_table(const CpuInfo& cpu, const GpuSurvey& survey, const Graphics& graphics) {
+void print_devices_table(const CpuInfo& cpu, const GpuSurvey& survey, const Graphics& graphics) {
   heading("CPU", cpu.name);
   row("cores", fmt::format("{} at {:.2f} GHz", cpu.cores, cpu.clock_hz / 1e9));
   row("vector target", fmt::format("{} ({} bits)", cpu.vector_target, 8 * cpu.vector_bytes));
@@ -139,7 +139,7 @@ Command devices_command() {
           "Describe the CPU, the GPUs and OpenGL, and try CUDA-GL interop.",
           {json_option()},
           [](const Arguments& arguments) {
-            const auto print = arguments.has("--json") ? print_json : print_table;
+            const auto print = arguments.has("--json") ? print_devices_json : print_devices_table;
             print(cpu_info(), gpu_survey(), survey_graphics());
           }};
 }

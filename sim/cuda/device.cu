@@ -5,7 +5,7 @@
 namespace orrery {
 namespace {
 
-__global__ void probe() {}
+__global__ void empty_kernel() {}
 
 }  // namespace
 
@@ -16,7 +16,7 @@ Cuda::Cuda() {
   earlier_launch_ = gpu::make_event();
   // Code compiled for an older GPU runs on a newer one, but lacks await_earlier_kernels.
   cudaFuncAttributes code{};
-  gpu::check(cudaFuncGetAttributes(&code, probe), "starting the GPU");
+  gpu::check(cudaFuncGetAttributes(&code, empty_kernel), "starting the GPU");
   overlap_launches_ = code.ptxVersion >= 90;
 }
 

@@ -1,7 +1,5 @@
 #include "sim/cuda/direct.cuh"
 
-#include <cstdio>
-#include <cstdlib>
 #include <optional>
 
 #include "sim/cuda/pair_sum.cuh"
@@ -31,10 +29,7 @@ class DirectSolver final : public ForceSolver<Real> {
         binding_(device, problem.bodies.sources) {
     const int sources = problem.bodies.sources;
     if (kernel == Kernel::tuned && problem.rounding == Rounding::fast && sources > 32) {
-      PairShape shape = best_pair_shape<Real>(device.card(), sources);
-      if (const char* e = std::getenv("PAIR_SHAPE"))
-        std::sscanf(e, "%d %d %d", &shape.targets, &shape.warps, &shape.slices);  // TUNING
-      pairs_.emplace(device, problem.host_gm, shape);
+      pairs_.emplace(device, problem.host_gm);
     }
     if (!pairs_ || sources < problem.bodies.count) result_ = Buffer<Real>(problem.coordinates());
   }

@@ -44,8 +44,6 @@ void follow(cudaStream_t follower, cudaStream_t leader, cudaEvent_t event) {
   check(cudaStreamWaitEvent(follower, event), "ordering GPU work");
 }
 
-}  // namespace
-
 template <class Real>
 PairShape best_pair_shape(const GpuInfo& card, int bodies) {
   PairShape best{};
@@ -63,19 +61,21 @@ PairShape best_pair_shape(const GpuInfo& card, int bodies) {
   return best;
 }
 
+}  // namespace
+
 template <class Real>
-PairSum<Real>::PairSum(Cuda& device, std::span<const Real> host_gm, PairShape shape)
-    : shape_(shape),
-      schedule_(PairSchedule::of(static_cast<int>(host_gm.size()), shape.tile_size())),
+PairSum<Real>::PairSum(Cuda& device, std::span<const Real> host_gm)
+    : shape_(best_pair_shape<Real>(device.card(), static_cast<int>(host_gm.size()))),
+      schedule_(PairSchedule::of(static_cast<int>(host_gm.size()), shape_.tile_size())),
       common_gm_(to_device(device, common_masses(schedule_, host_gm))) {
   const double matches =
-      std::max(device.interactions_per_launch<Real>(40) / shape.tile_size() / shape.tile_size(),
+      std::max(device.interactions_per_launch<Real>(40) / shape_.tile_size() / shape_.tile_size(),
                1.0 * device.card().multiprocessors);
   tiles_at_once_ = static_cast<int>(std::min<double>(matches, schedule_.tiles));
   rounds_at_once_ =
       static_cast<int>(std::clamp<double>(matches / schedule_.tiles, 1, schedule_.rounds()));
   kept_rounds_ = std::min(2 * rounds_at_once_, schedule_.rounds());
-  sums_ = Buffer<Real>(3 * host_gm.size() * (shape.slices + 1) * kept_rounds_);
+  sums_ = Buffer<Real>(3 * host_gm.size() * (shape_.slices + 1) * kept_rounds_);
 }
 
 template <class Real>
@@ -101,8 +101,6 @@ Accelerations<Real> PairSum<Real>::operator()(Cuda& device, const Bodies<Real>& 
   return {sums_.data(), kept_rounds_ * (shape_.slices + 1), std::size_t{3} * bodies.sources};
 }
 
-template PairShape best_pair_shape<float>(const GpuInfo&, int);
-template PairShape best_pair_shape<double>(const GpuInfo&, int);
 template class PairSum<float>;
 template class PairSum<double>;
 

@@ -15,15 +15,11 @@ struct PairShape {
   int tile_size() const { return 32 * warps * targets; }
 };
 
-/// The shape that a model of this card predicts to be quickest.
-template <class Real>
-PairShape best_pair_shape(const GpuInfo& card, int bodies);
-
 /// The accelerations that the bodies with mass give each other, in `fast` rounding.
 template <class Real>
 class PairSum {
  public:
-  PairSum(Cuda& device, std::span<const Real> host_gm, PairShape shape);
+  PairSum(Cuda& device, std::span<const Real> host_gm);
 
   /// Laid out for the bodies with mass alone.
   Accelerations<Real> operator()(Cuda& device, const Bodies<Real>& bodies) const;

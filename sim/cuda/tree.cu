@@ -29,7 +29,7 @@ struct WarpMemory {
 template <class Real, Field field>
 class GroupWalk {
  public:
-  __device__ GroupWalk(const Walk<Real>& walk, Range group, WarpMemory<Real>& memory)
+  __device__ GroupWalk(const Walk<Real>& walk, tree::Range group, WarpMemory<Real>& memory)
       : walk_(walk), group_(group), memory_(memory) {}
 
   __device__ void run() {
@@ -136,7 +136,7 @@ class GroupWalk {
   }
 
   const Walk<Real>& walk_;
-  const Range group_;
+  const tree::Range group_;
   WarpMemory<Real>& memory_;
   const int lane_ = threadIdx.x;
   const int own_body_ = group_.first + min(lane_, group_.count - 1);
@@ -147,7 +147,7 @@ class GroupWalk {
 
 template <class Real, Field field>
 __global__ void __launch_bounds__(32 * walk_warps)
-    walk_kernel(const __grid_constant__ Walk<Real> walk, Range groups) {
+    walk_kernel(const __grid_constant__ Walk<Real> walk, tree::Range groups) {
   extern __shared__ float4 shared[];
   await_earlier_kernels();
   const int group = blockIdx.x * walk_warps + threadIdx.y;
@@ -166,7 +166,7 @@ void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
   const int per_launch = static_cast<int>(blocks_for(walk.group_count, launches));
   for (int first = 0; first < walk.group_count; first += per_launch) {
     if (first > 0) device.pace();
-    const Range groups{first, std::min(per_launch, walk.group_count - first)};
+    const tree::Range groups{first, std::min(per_launch, walk.group_count - first)};
     device.launch(field == Field::potential ? walk_kernel<Real, Field::potential>
                                             : walk_kernel<Real, Field::acceleration>,
                   {blocks_for(groups.count, walk_warps),

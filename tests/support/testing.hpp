@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -9,6 +10,8 @@
 #include "sim/settings.hpp"
 
 namespace orrery::testing {
+
+inline constexpr std::array precisions{Precision::float32, Precision::float64};
 
 /// Without a GPU, reports the test as skipped, or fails it under ORRERY_REQUIRE_GPU=1.
 bool gpu_or_skip();

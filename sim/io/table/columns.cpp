@@ -14,8 +14,6 @@
 namespace orrery::table {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 constexpr std::array<std::string_view, 12> role_names{
     "mass", "x", "y", "z", "vx", "vy", "vz", "radius", "id", "name", "component", "skip"};
 
@@ -69,12 +67,12 @@ constexpr std::array times{
 };
 
 bool lists(std::string_view words, std::string_view word) {
-  return !word.empty() && words.find(fmt::format(" {} ", word)) != npos;
+  return !word.empty() && words.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
 std::string squeezed(std::string_view text, std::string_view punctuation) {
   std::string kept = lower_case(text);
-  std::erase_if(kept, [&](char c) { return punctuation.find(c) != npos; });
+  std::erase_if(kept, [&](char c) { return punctuation.find(c) != std::string_view::npos; });
   return kept;
 }
 
@@ -127,7 +125,7 @@ Title understand(std::string_view written) {
     return Title{{role, std::string(written), none ? "" : std::string(unit)},
                  bare_title(name) == name_of(role)};
   };
-  if (const std::size_t open = written.find_first_of("[("); open != npos) {
+  if (const std::size_t open = written.find_first_of("[("); open != std::string_view::npos) {
     const std::string_view inside = written.substr(open + 1);
     return titled(written.substr(0, open), trimmed(inside.substr(0, inside.find_last_of("])"))));
   }
@@ -188,7 +186,7 @@ Columns columns_titled(const Cells& titles) {
 
 Columns columns_stated(std::string_view list) {
   Cells words;
-  split(list, list.find(',') == npos ? blanks : ',', words);
+  split(list, list.find(',') == std::string_view::npos ? blanks : ',', words);
   Columns columns;
   for (const std::string_view word : words) {
     const Column& column = columns.emplace_back(understand(word).column);

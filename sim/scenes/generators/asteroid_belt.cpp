@@ -5,7 +5,7 @@
 namespace orrery {
 namespace {
 
-void generate(Nursery& nursery) {
+void generate_asteroid_belt(Nursery& nursery) {
   const auto [inner, outer] = nursery.parameter_range("inner_radius", "outer_radius");
   const double mu = nursery.settings().G * nursery.state().mass[nursery.central_body()];
   nursery.begin("asteroids");
@@ -25,7 +25,7 @@ Generator asteroid_belt_generator() {
                          {"eccentricity", "Root mean square.", 0.02, {0, 0.5}},
                          {"inclination", "Root mean square, in degrees.", 5, {0, 45}}},
           .components = {{"asteroids", {1, 0.8F, 0.58F}}},
-          .generate = generate,
+          .generate = generate_asteroid_belt,
           .central_bodies = 1,
           .massless = true};
 }

@@ -20,7 +20,7 @@ StateVector approach(const Nursery& nursery, double mu) {
           Vec3{-sin, e + cos, 0} * std::sqrt(mu / semi_latus_rectum)};
 }
 
-void generate(Nursery& nursery) {
+void generate_encounter(Nursery& nursery) {
   const GalaxyShape shape = galaxy_shape(nursery);
   const double ratio = nursery.parameter("mass_ratio");
   const double mass = (shape.disc_mass + shape.bulge_mass + shape.halo_mass) * (1 + ratio);
@@ -44,7 +44,7 @@ void generate(Nursery& nursery) {
 Generator encounter_generator() {
   Generator generator = galaxy_generator();
   generator.name = "encounter";
-  generator.generate = generate;
+  generator.generate = generate_encounter;
   generator.parameters.insert(
       generator.parameters.begin(),
       {{"mass_ratio", "The second galaxy's mass over the first's.", 1, {0.05, 4}},

@@ -45,9 +45,9 @@ void add_parts(Nursery& nursery, const std::vector<Part>& parts, std::size_t cou
   }
 }
 
-void generate(Nursery& nursery) { add_galaxies(nursery, std::array{PlacedGalaxy{"disc"}}); }
+void generate_galaxy(Nursery& nursery) { add_galaxies(nursery, std::array{PlacedGalaxy{"disc"}}); }
 
-double softening(const Nursery& nursery) {
+double galaxy_softening(const Nursery& nursery) {
   const double spacing = 1 / elementary::cbrt(static_cast<double>(nursery.count()));
   return std::round(100 * nursery.parameter("disc_scale") * std::clamp(3.5 * spacing, 0.05, 0.4)) /
          100;
@@ -99,8 +99,8 @@ Generator galaxy_generator() {
           .components = {{"disc", {0.6F, 0.75F, 1}},
                          {"bulge", {1, 0.8F, 0.52F}},
                          {"halo", {0.42F, 0.34F, 0.62F}}},
-          .generate = generate,
-          .softening = softening};
+          .generate = generate_galaxy,
+          .softening = galaxy_softening};
 }
 
 }  // namespace orrery

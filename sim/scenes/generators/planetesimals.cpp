@@ -6,7 +6,7 @@
 namespace orrery {
 namespace {
 
-void generate(Nursery& nursery) {
+void generate_planetesimals(Nursery& nursery) {
   State& state = nursery.state();
   const auto [inner, outer] = nursery.parameter_range("inner_radius", "outer_radius");
   const auto count = static_cast<double>(nursery.count());
@@ -34,7 +34,7 @@ Generator planetesimals_generator() {
                          {"eccentricity", "Root mean square.", 0.04, {0, 0.5}},
                          {"inclination", "Root mean square, in degrees.", 1, {0, 45}}},
           .components = {{"planetesimals", {0.9F, 0.72F, 0.55F}}},
-          .generate = generate,
+          .generate = generate_planetesimals,
           .central_bodies = 1};
 }
 

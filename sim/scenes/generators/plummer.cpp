@@ -39,7 +39,7 @@ double virial_ratio(const State& state, std::size_t first, const Settings& setti
   return squared_speeds / (settings.G * state.mass[first] * inverse_distances);
 }
 
-void generate(Nursery& nursery) {
+void generate_plummer(Nursery& nursery) {
   State& state = nursery.state();
   Random& random = nursery.random();
   const std::size_t first = state.size();
@@ -62,7 +62,7 @@ void generate(Nursery& nursery) {
   for (std::size_t i = first; i < state.size(); ++i) state.velocity[i] *= factor;
 }
 
-double softening(const Nursery& nursery) {
+double plummer_softening(const Nursery& nursery) {
   const double spacing = 1 / elementary::cbrt(static_cast<double>(nursery.count()));
   return nursery.parameter("radius") * std::max(0.01, std::round(500 * spacing) / 1000);
 }
@@ -75,8 +75,8 @@ Generator plummer_generator() {
                          {"radius", "The virial radius.", 1, {1e-2, 100}},
                          {"virial_ratio", "2T/|W|: 1 is equilibrium, 0 is at rest.", 1, {0, 3}}},
           .components = {{"stars", {1, 0.86F, 0.66F}}},
-          .generate = generate,
-          .softening = softening};
+          .generate = generate_plummer,
+          .softening = plummer_softening};
 }
 
 }  // namespace orrery

@@ -5,7 +5,7 @@
 namespace orrery {
 namespace {
 
-void generate(Nursery& nursery) {
+void generate_ring(Nursery& nursery) {
   Random& random = nursery.random();
   const auto [inner, outer] = nursery.parameter_range("inner_radius", "outer_radius");
   const double central_mass = nursery.state().mass[nursery.central_body()];
@@ -35,7 +35,7 @@ Generator ring_generator() {
                          {"outer_radius", "Of the ring.", 1.05, {0.01, 100}},
                          {"dispersion", "Random speed over orbital speed.", 0.003, {0, 0.3}}},
           .components = {{"ring", {0.6F, 0.82F, 1}}},
-          .generate = generate,
+          .generate = generate_ring,
           .central_bodies = 1};
 }
 

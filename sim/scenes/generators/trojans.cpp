@@ -43,7 +43,7 @@ void add_swarm(Nursery& nursery, std::size_t count, double side) {
   }
 }
 
-void generate(Nursery& nursery) {
+void generate_trojans(Nursery& nursery) {
   nursery.begin("leading swarm");
   add_swarm(nursery, nursery.count() - nursery.count() / 2, 1);
   nursery.begin("trailing swarm");
@@ -60,7 +60,7 @@ Generator trojans_generator() {
            {"eccentricity", "Root mean square, beyond the planet's.", 0.02, {0, 0.2}},
            {"inclination", "Root mean square, in degrees.", 5, {0, 30}}},
       .components = {{"leading swarm", {0.5F, 0.85F, 1}}, {"trailing swarm", {1, 0.62F, 0.45F}}},
-      .generate = generate,
+      .generate = generate_trojans,
       .central_bodies = 2,
       .massless = true};
 }

@@ -9,7 +9,7 @@
 namespace orrery {
 namespace {
 
-void generate(Nursery& nursery) {
+void generate_uniform_sphere(Nursery& nursery) {
   Random& random = nursery.random();
   const std::size_t first = nursery.state().size();
   const double mass = nursery.parameter("mass");
@@ -37,7 +37,7 @@ Generator uniform_sphere_generator() {
                          {"virial_ratio", "2T/|W| of the random motions; 0 is at rest.", 0, {0, 2}},
                          {"spin", "Rotation about z; at 1 the equator is in orbit.", 0, {0, 1}}},
           .components = {{"stars", {0.72F, 0.84F, 1}}},
-          .generate = generate};
+          .generate = generate_uniform_sphere};
 }
 
 }  // namespace orrery

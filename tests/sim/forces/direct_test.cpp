@@ -9,7 +9,6 @@
 namespace orrery::testing {
 namespace {
 
-constexpr std::array precisions{Precision::float32, Precision::float64};
 constexpr std::array exact_modes{Rounding::fused, Rounding::separate, Rounding::truncated};
 
 std::vector<Kernel> kernels_of(DeviceKind device) {

@@ -12,8 +12,6 @@
 namespace orrery::testing {
 namespace {
 
-constexpr std::array precisions{Precision::float32, Precision::float64};
-
 Settings tree_on(DeviceKind device, Precision precision = Precision::float32) {
   return {.device = device, .precision = precision, .solver = SolverKind::tree, .threads = 2};
 }

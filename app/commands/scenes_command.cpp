@@ -77,7 +77,7 @@ std::string_view file_of(const std::string& name) {
                                name, nearest_word(name, names)));
 }
 
-void run(const Arguments& arguments) {
+void list_scenes(const Arguments& arguments) {
   const auto name = arguments.text("NAME");
   const bool json = arguments.has("--json");
   if (const auto printed = arguments.text("--print")) {
@@ -102,7 +102,7 @@ Command scenes_command() {
           {{.name = "NAME", .help = "A scene whose parameters to list."},
            {"--print", "NAME", "Print a scene's or lesson's TOML file, to copy and edit."},
            json_option()},
-          run};
+          list_scenes};
 }
 
 }  // namespace orrery

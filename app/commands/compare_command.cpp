@@ -85,7 +85,7 @@ Overrides change_from(const Arguments& arguments) {
   return change;
 }
 
-void run(const Arguments& arguments) {
+void compare(const Arguments& arguments) {
   const Overrides change = change_from(arguments);
   Scene scene = load_and_report(source_from(arguments));
   const Goal goal = goal_from(arguments, scene.state.time);
@@ -126,7 +126,7 @@ Command compare_command() {
                            until_option(),
                            json_option()},
                           true),
-      run};
+      compare};
 }
 
 }  // namespace orrery

@@ -1,0 +1,38 @@
+# orrery_sources(VARIABLE FOLDER...) lists the sources in folders; .cu files only with CUDA, and
+# their stand-ins, *_without_cuda.cpp, only without.
+function(orrery_sources variable)
+  set(found "")
+  foreach(folder IN LISTS ARGN)
+    get_filename_component(folder "${folder}" ABSOLUTE)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.cu")
+    list(APPEND found ${files})
+  endforeach()
+  if(ORRERY_CUDA)
+    list(FILTER found EXCLUDE REGEX "_without_cuda\\.cpp$")
+  else()
+    list(FILTER found EXCLUDE REGEX "\\.cu$")
+  endif()
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# orrery_join(VARIABLE) replaces the sources of each folder by one file that includes them all.
+# Small files spend most of their time in the same headers, so this makes a first build several
+# times quicker. CMake's own unity builds do not take CUDA.
+function(orrery_join variable)
+  if(NOT ORRERY_UNITY)
+    return()
+  endif()
+  set(units "")
+  foreach(source IN LISTS ${variable})
+    file(RELATIVE_PATH source "${PROJECT_SOURCE_DIR}" "${source}")
+    string(REGEX REPLACE "/[^/.]*(\\.[a-z]+)$" "\\1" unit "${source}")
+    list(APPEND units ${unit})
+    string(APPEND text_of_${unit} "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/joined/${variable}/${unit}" CONTENT "${text_of_${unit}}")
+  endforeach()
+  list(TRANSFORM units PREPEND "${PROJECT_BINARY_DIR}/joined/${variable}/")
+  set(${variable} ${units} PARENT_SCOPE)
+endfunction()

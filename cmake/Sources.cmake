@@ -15,9 +15,9 @@ function(orrery_sources variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-# orrery_join(VARIABLE) replaces the sources of each folder by one file that includes them all.
-# Small files spend most of their time in the same headers, so this makes a first build several
-# times quicker. CMake's own unity builds do not take CUDA.
+# orrery_join(VARIABLE [UNIT]) replaces the sources of each folder, or all if a UNIT is named, by
+# one file that includes them. Small files spend most of their time in the same headers, so this
+# makes a first build several times quicker. CMake's own unity builds do not take CUDA.
 function(orrery_join variable)
   if(NOT ORRERY_UNITY)
     return()
@@ -26,6 +26,9 @@ function(orrery_join variable)
   foreach(source IN LISTS ${variable})
     file(RELATIVE_PATH source "${PROJECT_SOURCE_DIR}" "${source}")
     string(REGEX REPLACE "/[^/.]*(\\.[a-z]+)$" "\\1" unit "${source}")
+    if(ARGN)
+      set(unit ${ARGN})
+    endif()
     list(APPEND units ${unit})
     string(APPEND text_of_${unit} "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
   endforeach()

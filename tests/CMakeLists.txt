@@ -3,14 +3,18 @@ include("${doctest_DIR}/doctest.cmake")
 
 orrery_sources(support support)
 add_library(orrery_test_support OBJECT EXCLUDE_FROM_ALL ${support})
-target_link_libraries(orrery_test_support PUBLIC orrery_sim doctest::doctest)
+target_link_libraries(orrery_test_support PUBLIC orrery_sim doctest::doctest hwy)
 target_compile_definitions(orrery_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(orrery_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+add_custom_target(tests)
 
 # add_test_program(TARGET FOLDER...)
 function(add_test_program target)
   orrery_sources(sources ${ARGN})
+  orrery_join(sources)
   add_executable(${target} EXCLUDE_FROM_ALL ${sources})
+  add_dependencies(tests ${target})
   target_link_libraries(${target} PRIVATE orrery_test_support)
   doctest_discover_tests(${target}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
@@ -22,12 +26,11 @@ if(TARGET orrery_render)
   list(APPEND folders render)
 endif()
 add_test_program(orrery_tests ${folders})
-target_link_libraries(orrery_tests PRIVATE $<TARGET_NAME_IF_EXISTS:orrery_render> hwy)
+target_link_libraries(orrery_tests PRIVATE $<TARGET_NAME_IF_EXISTS:orrery_render>)
 
 if(ORRERY_LABS)
   add_test_program(orrery_lab_tests labs)
   target_link_libraries(orrery_lab_tests PRIVATE orrery_labs)
-  set_target_properties(orrery_lab_tests PROPERTIES UNITY_BUILD ${ORRERY_UNITY})
 endif()
 
 # The system's Python is the one that sees the distribution's h5py and pytest.

@@ -22,8 +22,6 @@ struct PairTuning {
 template <class Real, int targets>
 constexpr PairTuning pair_tuning = {8, 8, 4};
 template <>
-inline constexpr PairTuning pair_tuning<float, 16> = {4, 4, 3};
-template <>
 inline constexpr PairTuning pair_tuning<float, 4> = {16, 16, 5};
 template <>
 inline constexpr PairTuning pair_tuning<double, 8> = {2, 4, 2};
@@ -67,18 +65,17 @@ __device__ __forceinline__ void meet_own_group(const PointMass<Real> (&home)[tar
                                                Vector3<Real> (&home_sum)[targets],
                                                const PointMass<Real>* ring, Real softening2,
                                                int self) {
-  const auto meet = [&](const PointMass<Real> away, int skipped) {
+  constexpr int unrolled = targets > 4 ? 1 : 4;
+#pragma unroll unrolled
+  for (int k = 0; k < 32; ++k, self = -1) {
+    const PointMass<Real> away = ring[k];
 #pragma unroll
     for (int t = 0; t < targets; ++t) {
       const Vector3<Real> d = separation(home[t], away);
-      const Real r2 = softened_distance2<Rounding::fast>(d, t == skipped ? 1 : softening2);
+      const Real r2 = softened_distance2<Rounding::fast>(d, t == self ? 1 : softening2);
       add_scaled<Rounding::fast>(home_sum[t], d, away.gm * unscaled_cube(r2));
     }
-  };
-  meet(ring[0], self);
-  constexpr int unrolled = 16 / targets;
-#pragma unroll unrolled
-  for (int k = 1; k < 32; ++k) meet(ring[k], -1);
+  }
 }
 
 /// Returns the sum, with its sign reversed, for the group's body in this lane.

@@ -8,11 +8,10 @@
 namespace orrery::gpu {
 namespace {
 
-/// More would not fit in a thread's registers.
-template <class Real>
-constexpr int most_targets = sizeof(Real) == 4 ? 16 : 8;
+/// Sixteen measure no quicker in single precision, and do not fit in registers in double.
+constexpr int most_targets = 8;
 
-template <class Real, int targets = most_targets<Real>>
+template <class Real, int targets = most_targets>
 auto kernel_for(int wanted) {
   if constexpr (targets > 2) {
     if (wanted < targets) return kernel_for<Real, targets / 2>(wanted);
@@ -48,7 +47,7 @@ template <class Real>
 PairShape best_pair_shape(const GpuInfo& card, int bodies) {
   PairShape best{};
   double least = std::numeric_limits<double>::infinity();
-  for (int targets = most_targets<Real>; targets >= 2; targets /= 2) {
+  for (int targets = most_targets; targets >= 2; targets /= 2) {
     for (int warps = max_pair_warps; warps >= 1; warps /= 2) {
       for (int slices = 1; slices <= std::min(targets, 4); slices *= 2) {
         const double seconds = predicted_seconds<Real>(card, bodies, {targets, warps, slices});

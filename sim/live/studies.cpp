@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t fewest_bodies = 16, most_bodies = 1U << 20U;
 constexpr double seconds_for_a_point = 0.06;
 /// A curve ends at the first step slower than this, so that an audience need not wait.
-constexpr double slowest_step = 0.06;
+constexpr double slowest_step = 0.15;
 
 std::vector<Variation> usual_cases(Precision precision) {
   const std::string digits = setting_text({.precision = precision}, "precision");

@@ -108,10 +108,11 @@ void Monitor::read(Ensemble& ensemble) {
   constexpr std::size_t most_cells = 20'000;
   Simulation& original = ensemble.original();
   Watch watch = watch_;
-  if (force_term_) watch.rounding_sample = 0;
+  // A term on which the modes agree, as with a scene's round starting values, shows nothing.
+  if (force_term_ && force_term_->operation.modes_differ()) watch.rounding_sample = 0;
   Readings readings =
       read_state(std::make_shared<State>(original.state()), original.settings(), watch);
-  if (!force_term_) force_term_ = readings.force_term;
+  if (watch.rounding_sample != 0) force_term_ = readings.force_term;
   readings.force_term = force_term_;
   if (watch_.tree_cells) readings.cells = original.tree_cells(most_cells);
   ensemble.note_mergers(0, readings.state);

@@ -10,7 +10,8 @@ build_packages=(
   libimgui-dev libegl-dev libegl-mesa0 libgl1-mesa-dri fonts-inter fonts-dejavu-core
 )
 test_packages=(
-  python3-pytest python3-h5py python3-matplotlib xvfb xauth xdotool x11-apps ffmpeg
+  python3-pytest python3-h5py python3-matplotlib python3-xlib
+  xvfb xauth xdotool x11-apps ffmpeg
 )
 
 as_root() {

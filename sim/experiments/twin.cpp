@@ -74,6 +74,19 @@ bool is_for_loading(std::string_view key) {
   return key == "bodies" || key == "seed" || key == "units" || key == "columns";
 }
 
+Settings reconciled(const Settings& settings, const Overrides& change) {
+  Settings next = overridden(settings, change);
+  if (next.kernel == Kernel::tuned) return next;
+  const DeviceKind home = next.kernel == Kernel::serial ? DeviceKind::cpu : DeviceKind::gpu;
+  if (change.contains("kernel")) {
+    if (!change.contains("device")) next.device = home;
+    if (!change.contains("solver")) next.solver = SolverKind::direct;
+  } else if (next.device != home || next.solver != SolverKind::direct) {
+    next.kernel = Kernel::tuned;
+  }
+  return next;
+}
+
 Settings twin_settings(const Settings& original, const Overrides& change) {
   Overrides stated;
   for (const auto& [key, value] : change) {
@@ -84,15 +97,7 @@ Settings twin_settings(const Settings& original, const Overrides& change) {
       stated[key] = value;
     }
   }
-  Settings settings = overridden(original, stated);
-  // A teaching kernel belongs to one device and to the direct sum: the stated setting wins.
-  if (!stated.contains("kernel")) {
-    if (settings.device != original.device || settings.solver == SolverKind::tree) {
-      settings.kernel = Kernel::tuned;
-    }
-  } else if (settings.kernel != Kernel::tuned && !stated.contains("device")) {
-    settings.device = settings.kernel == Kernel::serial ? DeviceKind::cpu : DeviceKind::gpu;
-  }
+  Settings settings = reconciled(original, stated);
   validate(settings);
   return settings;
 }

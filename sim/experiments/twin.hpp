@@ -55,6 +55,10 @@ std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const
 /// Whether a setting only shapes the bodies as they are loaded, and so cannot change in a run.
 bool is_for_loading(std::string_view key);
 
+/// `change` laid over `settings`. A teaching kernel belongs to one device and to the direct solver,
+/// so whichever of the three was not asked for gives way.
+Settings reconciled(const Settings& settings, const Overrides& change);
+
 /// The settings that a twin of such a run would have. Throws InputError as Twin does.
 Settings twin_settings(const Settings& original, const Overrides& change);
 

@@ -112,17 +112,4 @@ void Ensemble::take_pictures() {
   for (std::size_t run = 0; run < size(); ++run) take_picture((*this)[run], pictures_[run]);
 }
 
-Settings reconciled(const Settings& settings, const Overrides& change) {
-  Settings next = overridden(settings, change);
-  if (next.kernel == Kernel::tuned) return next;
-  const DeviceKind home = next.kernel == Kernel::serial ? DeviceKind::cpu : DeviceKind::gpu;
-  if (change.contains("kernel")) {
-    if (!change.contains("device")) next.device = home;
-    if (!change.contains("solver")) next.solver = SolverKind::direct;
-  } else if (next.device != home || next.solver != SolverKind::direct) {
-    next.kernel = Kernel::tuned;
-  }
-  return next;
-}
-
 }  // namespace orrery::live

@@ -53,8 +53,4 @@ class Ensemble {
 /// Up to this many bodies are drawn from whole states rather than from frames.
 inline constexpr std::size_t few_bodies = 64;
 
-/// `change` laid over `settings`. A teaching kernel belongs to one device and to the direct solver,
-/// so whichever of the three was not asked for gives way.
-Settings reconciled(const Settings& settings, const Overrides& change);
-
 }  // namespace orrery::live

@@ -120,7 +120,12 @@ void LiveRun::stop_recording() {
 }
 
 double LiveRun::grain() const {
-  return settings().integrator == IntegratorKind::radau15 ? 0 : settings().dt;
+  double longest = 0;
+  for (std::size_t run = 0; run < ensemble_.size(); ++run) {
+    const Settings& its = ensemble_[run].settings();
+    if (its.integrator != IntegratorKind::radau15) longest = std::max(longest, its.dt);
+  }
+  return longest;
 }
 
 Scene LiveRun::present() {

@@ -77,6 +77,10 @@ void Monitor::mark(double time, const std::string& label) {
   constexpr std::size_t most_marks = 64;
   std::vector<History::Mark>& marks = edit_history().marks;
   std::erase_if(marks, [&](const History::Mark& old) { return old.time > time; });
+  if (!marks.empty() && marks.back().time == time && marks.back().label.size() < 16) {
+    marks.back().label += ", " + label;
+    return;
+  }
   if (marks.size() == most_marks) marks.erase(marks.begin());
   marks.push_back({time, label});
 }

@@ -205,7 +205,7 @@ void draw_exhibits(const Desk& desk, Room& room) {
   // Without the side panel the plots are the point, and have room to be larger.
   const float margin = std::round(em(0.5F));
   const bool study = !plots.empty() && plots.front()->is_study;
-  const float share = desk.shown.panel ? 0 : study ? 0.58F : 0.34F;
+  const float share = desk.shown.panel || plots.empty() ? 0 : study ? 0.58F : 0.34F;
   const float width = std::max(share * room.width(), em(19));
   const float tallest = room.height() - 2 * margin;
   const Card card("exhibits", {room.right - margin, room.top + margin}, {width, 0}, {1, 0},

@@ -109,6 +109,15 @@ TEST_ON_EACH_DEVICE("runner: twins stay identical across devices and part with F
   CHECK(console.ask(Fork{})->runs.size() == 1);
 }
 
+TEST_CASE("runner: the pace cuts no step of an adaptive run's fixed-step twin") {
+  const Overrides fixed{{"integrator", "rk4"}, {"dt", "0.01"}, {"rounding", "fused"}};
+  Console console;
+  console.load("kepler", {{"integrator", "radau15"}});
+  console.send(Fork{{{.change = fixed}}});
+  console.send(SetSpeed{3});
+  CHECK(console.run_to(0.5)->readings->twins.at(0).twin_hash == hash_after("kepler", fixed, 50));
+}
+
 TEST_CASE("runner: a rewound run plays on to the same bits") {
   Console console;
   console.load("plummer", cluster);

@@ -13,6 +13,13 @@ __device__ Vector3<Real> sum_so_far(const Real* out, int count, int i, Slab slab
   return slab.first_source == 0 ? Vector3<Real>{} : load_vector(out, count, i);
 }
 
+/// A body is at no distance from itself, so any softening above 0 makes that pull vanish. With an
+/// `if` in its place, the compiler could not overlap the work on several sources.
+template <class Real>
+__device__ Real softening_for(const Bodies<Real>& bodies, int target, int source) {
+  return target == source ? 1 : bodies.softening2;
+}
+
 /// Every thread fetches every source from global memory for itself.
 template <Rounding mode, class Real>
 __global__ void global_kernel(Bodies<Real> bodies, Slab slab, Real* out) {
@@ -25,8 +32,9 @@ __global__ void global_kernel(Bodies<Real> bodies, Slab slab, Real* out) {
   for (int first = slab.first_source; first < slab.end_source; first += tile_size) {
     const int end = min(first + tile_size, slab.end_source);
     Vector3<Real> sum;
+#pragma unroll 8
     for (int j = first; j < end; ++j) {
-      if (j != i) add_pull<mode>(sum, target, bodies[j], bodies.softening2);
+      add_pull<mode>(sum, target, bodies[j], softening_for(bodies, i, j));
     }
     total += sum;
   }
@@ -52,8 +60,9 @@ __global__ void tiled_kernel(Bodies<Real> bodies, Slab slab, Real* out) {
 
     const int count = min(tile_size, slab.end_source - first);
     Vector3<Real> sum;
+#pragma unroll 8
     for (int j = 0; j < count; ++j) {
-      if (first + j != i) add_pull<mode>(sum, target, tile[j], bodies.softening2);
+      add_pull<mode>(sum, target, tile[j], softening_for(bodies, i, first + j));
     }
     total += sum;
     __syncthreads();  // nobody is still reading it

@@ -147,7 +147,7 @@ class GroupWalk {
 
 template <class Real, Field field>
 __global__ void __launch_bounds__(32 * walk_warps)
-    walk_kernel(const __grid_constant__ Walk<Real> walk, tree::Range groups) {
+    walk_kernel(const Walk<Real> walk, tree::Range groups) {
   extern __shared__ float4 shared[];
   await_earlier_kernels();
   const int group = blockIdx.x * walk_warps + threadIdx.y;

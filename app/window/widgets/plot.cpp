@@ -183,16 +183,17 @@ void draw_series(const PlotSeries& series, const Canvas& canvas) {
 void draw_marks(const Plot& plot, const Canvas& canvas) {
   // The newest label wins where two would overlap.
   float free_until = std::numeric_limits<float>::max();
-  for (auto mark = plot.marks.rbegin(); mark != plot.marks.rend(); ++mark) {
-    if (!canvas.x.spans(mark->x)) continue;
-    const float x = std::round(canvas.at({mark->x, 0}).x);
+  for (std::size_t i = plot.marks.size(); i-- > 0;) {
+    const PlotMark& mark = plot.marks[i];
+    if (!canvas.x.spans(mark.x)) continue;
+    const float x = std::round(canvas.at({mark.x, 0}).x);
     pen().AddLine({x, canvas.low.y}, {x, canvas.high.y}, with_alpha(colour::amber, 0.6F));
-    const float width = width_of(mark->label) + em(0.5F);
+    const float width = width_of(mark.label) + em(0.5F);
     const float left = std::max(canvas.low.x, x + width < canvas.high.x ? x + 1 : x - width);
     if (left + width > free_until) continue;
     pen().AddRectFilled({left, canvas.low.y}, {left + width, canvas.low.y + em(1.1F)},
                         with_alpha(colour::well, 0.8F));
-    pen().AddText({left + em(0.25F), canvas.low.y}, colour::amber, mark->label.c_str());
+    pen().AddText({left + em(0.25F), canvas.low.y}, colour::amber, mark.label.c_str());
     free_until = left;
   }
 }

@@ -31,7 +31,8 @@ void Cpu::run_tasks(std::size_t count, const std::function<void(std::size_t)>& t
   // the team gained, one thread goes on alone for a while; no result depends on who computes it.
   const double end = omp_get_wtime();
   const double lost = end - start - worked;
-  if (lost > 1e-3) alone_until_ = end + std::min(10 * lost, 0.1);
+  const bool was_asleep = start - std::exchange(team_ended_, end) > 1e-3;  // waking is slow anyway
+  if (lost > 1e-3 && !was_asleep) alone_until_ = end + std::min(10 * lost, 0.1);
   if (stop) throw Interrupted();
 }
 

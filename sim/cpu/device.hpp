@@ -118,7 +118,7 @@ class Cpu {
 #endif
 
   int threads_;
-  mutable double alone_until_ = 0;
+  mutable double alone_until_ = 0, team_ended_ = 0;
   const StopFlag* stop_ = &never_stop;
   std::vector<std::uint64_t> spare_keys_;
   std::vector<std::uint32_t> spare_values_;

@@ -40,11 +40,15 @@ class Radau15 final : public Integrator<D, Real> {
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
       predict(motion, sizes.last > 0 && dt < 20 * sizes.last ? dt / sizes.last : 0);
       const Fit fit = converge(motion, static_cast<Real>(dt));
-      const double fitting = fit.trusted ? dt * step_factor(motion, fit.largest_acceleration) : 0;
+      const Tempo tempo = fit.trusted ? find_tempo(motion, fit.largest_acceleration) : Tempo{};
+      const double fitting = dt * (share_of_time_scale * std::sqrt(tempo.shortest2));
       if (fitting < dt / 2) {
         dt = static_cast<Real>(std::max(fitting, dt / 16));
         continue;
       }
+      // Steps that still shrink, though no body moves by a last digit, follow only rounding errors.
+      const double furthest = (tempo.fastest + fit.largest_acceleration * dt) * dt;
+      if (!cut_short && fitting < dt && furthest < epsilon * tempo.place) return 0;
       finish(motion, static_cast<Real>(dt));
       // A sliver of a step, taken to end on a given time, says little about the next one.
       if (!cut_short || attempt > 0 || dt > sizes.next / 4) {
@@ -84,6 +88,12 @@ class Radau15 final : public Integrator<D, Real> {
 
   struct Extremes {
     Real change, acceleration;
+  };
+
+  struct Tempo {
+    double shortest2;  ///< The shortest time in which an acceleration changes, in steps, squared.
+    double place;      ///< How far from the origin that happens.
+    double fastest;    ///< The greatest speed of any body.
   };
 
   /// Continues the last step's polynomial into one `ratio` times as long.
@@ -169,15 +179,16 @@ class Radau15 final : public Integrator<D, Real> {
     });
   }
 
-  /// How many times longer the step could have been: a fixed share of the shortest time in which a
-  /// body's acceleration changes. Low derivatives in mid-step are nearly free of rounding noise,
-  /// which the highest coefficient is not.
-  double step_factor(Motion<D, Real>& motion, Real largest_acceleration) {
+  /// A step is a fixed share of the shortest time scale. Low derivatives in mid-step are nearly
+  /// free of rounding noise, which the highest coefficient is not.
+  Tempo find_tempo(Motion<D, Real>& motion, Real largest_acceleration) {
     const Arrays s = arrays(motion);
     // Where the pulls on a body cancel, what is left is noise and must not set the step.
     const double noise_floor = 1e4 * epsilon * largest_acceleration;
-    const double shortest2 = motion.device.reduce(
-        s.size / 3, double{infinity},
+    const Real* x = motion.x;
+    const Real* v = motion.v;
+    return motion.device.reduce(
+        s.size / 3, Tempo{infinity, 0, 0},
         [=] ORRERY_KERNEL(std::size_t body) {
           std::array<Vec3, 4> derivative{};
           for (int axis = 0; axis < 3; ++axis) {
@@ -195,13 +206,17 @@ class Radau15 final : public Integrator<D, Real> {
           const double snap = 2 * norm(derivative[2]);
           const double crackle = 6 * norm(derivative[3]);
           const double middle = jerk * jerk + a * snap;
-          if (middle == 0) return double(INFINITY);
           // The second measure does not vanish as an acceleration passes through zero.
           const double upper = snap * snap + jerk * crackle;
-          return std::fmax(2 * a * a / middle, upper > 0 ? middle / upper : 0);
+          return Tempo{middle == 0 ? double(INFINITY)
+                                   : std::fmax(2 * a * a / middle, upper > 0 ? middle / upper : 0),
+                       norm(vector_cast<double>(load_vector(x, s.size / 3, body))),
+                       norm(vector_cast<double>(load_vector(v, s.size / 3, body)))};
         },
-        [] ORRERY_HOST_DEVICE(double a, double b) { return std::fmin(a, b); });
-    return share_of_time_scale * std::sqrt(shortest2);
+        [] ORRERY_HOST_DEVICE(const Tempo& a, const Tempo& b) {
+          const Tempo& quicker = b.shortest2 < a.shortest2 ? b : a;
+          return Tempo{quicker.shortest2, quicker.place, std::fmax(a.fastest, b.fastest)};
+        });
   }
 
   void finish(Motion<D, Real>& motion, Real dt) {

@@ -88,6 +88,21 @@ TEST_ON_EACH_DEVICE("radau15 stops at a head-on collision and says so") {
   }
 }
 
+TEST_ON_EACH_DEVICE(
+    "radau15 reports a collision where positions have too few digits to follow it") {
+  for (const auto& [precision, offset] :
+       {std::pair{Precision::float32, 0.0}, {Precision::float32, 1e3}, {Precision::float64, 1e9}}) {
+    State pair;
+    pair.add(1, {offset, 3, 0.1}, {});
+    pair.add(2, {offset + 2, 4, 0.7}, {});
+    const auto simulation = make_simulation(
+        {.device = device, .precision = precision, .integrator = IntegratorKind::radau15}, pair);
+    const Goal goal{.steps = 2000, .until = 10};
+    CHECK(mentions(error_of([&] { simulation->advance(goal); }), "collide"));
+    CHECK(simulation->time() == doctest::Approx(2.259).epsilon(1e-3));
+  }
+}
+
 TEST_CASE("radau15 is not slowed by rounding noise or by a force that passes through zero") {
   State ring;
   ring.add(1, {}, {});

@@ -10,6 +10,7 @@
 #include "sim/engine/engine.hpp"
 #include "sim/error.hpp"
 #include "sim/hardware.hpp"
+#include "sim/memory.hpp"
 
 namespace orrery {
 namespace {
@@ -92,10 +93,10 @@ double estimated_step_seconds(const Settings& settings, std::size_t bodies, std:
 std::unique_ptr<Simulation> make_simulation(const Settings& settings, State state) {
   validate(settings);
   validate(state, settings.softening);
-  require_host_memory(static_cast<std::int64_t>(state.size()));
   const auto massless = std::count(state.mass.begin(), state.mass.end(), 0.0);
   Settings resolved = settings;
   resolved.device = resolve_device(settings, state.size(), state.size() - massless);
+  require_room(static_cast<std::int64_t>(state.size()), host_bytes_per_body(resolved));
   return make_stepper(resolved, std::move(state));
 }
 

@@ -7,9 +7,7 @@
 #include <numeric>
 
 #include "sim/error.hpp"
-#include "sim/hardware.hpp"
-#include "sim/settings.hpp"
-#include "sim/text.hpp"
+#include "sim/memory.hpp"
 
 namespace orrery {
 namespace {
@@ -142,15 +140,7 @@ void validate(const State& state, double softening) {
 }
 
 void require_host_memory(std::int64_t bodies) {
-  // A State takes about 70 bytes a body, and a run holds the scene's, the engine's and a frame.
-  constexpr double bytes_per_body = 300;
-  const auto available = static_cast<double>(host_memory());
-  const auto most = std::min(max_bodies, static_cast<std::int64_t>(available / bytes_per_body));
-  if (bodies <= most) return;
-  throw OutOfMemory(fmt::format(
-      "{} bodies need about {} of memory and this machine has {}; at most {} would fit (--bodies)",
-      with_commas(bodies), format_bytes(bytes_per_body * static_cast<double>(bodies)),
-      format_bytes(available), with_commas(most)));
+  require_room(bodies, host_bytes_per_body({.device = DeviceKind::gpu}));  // the least of any run
 }
 
 }  // namespace orrery

@@ -2,6 +2,7 @@
 
 #include "sim/error.hpp"
 #include "sim/hardware.hpp"
+#include "sim/memory.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/testing.hpp"
 
@@ -96,6 +97,16 @@ TEST_CASE("states that cannot be integrated are refused by name") {
   CHECK(mentions(refusal(state), "body 3 has a negative mass"));
   CHECK(mentions(refusal({}), "no bodies"));
   CHECK_THROWS_AS(require_host_memory(100'000'000'000), OutOfMemory);
+}
+
+TEST_CASE("the bodies that fit in memory depend on the integrator") {
+  const double for_rk4 = host_bytes_per_body({.device = DeviceKind::cpu});
+  const double for_radau =
+      host_bytes_per_body({.device = DeviceKind::cpu, .integrator = IntegratorKind::radau15});
+  const auto bodies =
+      std::min(max_bodies, static_cast<std::int64_t>(static_cast<double>(host_memory()) / for_rk4));
+  CHECK_NOTHROW(require_room(bodies, for_rk4));
+  if (bodies < max_bodies) CHECK_THROWS_AS(require_room(bodies, for_radau), OutOfMemory);
 }
 
 TEST_CASE("auto takes the CPU for a few bodies and a GPU if there is one for many") {

@@ -45,26 +45,22 @@ class Interop final : public CudaLink {
 
 class HostCopy final : public CudaLink {
  public:
-  HostCopy(GLuint buffer, std::size_t vertices) : buffer_(buffer) {
-    Vertex* memory = nullptr;
-    check(cudaMallocHost(&memory, vertices * sizeof(Vertex)), "pinning memory for the picture");
-    pinned_.reset(memory);
-  }
+  HostCopy(GLuint buffer, std::size_t vertices) : buffer_(buffer), pinned_(vertices) {}
 
   void send(const Frame& frame) override {
     const std::size_t bytes = frame.size * sizeof(Vertex);
-    check(cudaMemcpyAsync(pinned_.get(), frame.vertices.get(), bytes, cudaMemcpyDeviceToHost,
+    check(cudaMemcpyAsync(pinned_.data(), frame.vertices.get(), bytes, cudaMemcpyDeviceToHost,
                           stream_.get()),
           "copying a frame from the GPU");
     check(cudaStreamSynchronize(stream_.get()), "copying a frame from the GPU");
     glBindBuffer(GL_ARRAY_BUFFER, buffer_);
-    glBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(bytes), pinned_.get());
+    glBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(bytes), pinned_.data());
   }
 
  private:
   GLuint buffer_;
   gpu::Stream stream_ = gpu::make_stream(/*urgent=*/true);
-  std::unique_ptr<Vertex, gpu::Destroy<cudaFreeHost>> pinned_;
+  gpu::Buffer<Vertex, gpu::Memory::pinned_host> pinned_;
 };
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "render/gl/objects.hpp"
-#include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
+#include "sim/stopwatch.hpp"
 #include "sim/text.hpp"
 
 namespace orrery {

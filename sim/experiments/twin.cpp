@@ -6,8 +6,8 @@
 #include <limits>
 #include <vector>
 
-#include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
+#include "sim/stopwatch.hpp"
 #include "sim/text.hpp"
 
 namespace orrery {

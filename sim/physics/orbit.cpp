@@ -50,10 +50,6 @@ std::vector<Vec3> radial_points(const StateVector& motion, double mu, std::size_
 
 }  // namespace
 
-double Elements::apocentre() const {
-  return bound() ? semi_major_axis * (1 + eccentricity) : infinity;
-}
-
 double Elements::period(double mu) const {
   return bound() ? 2 * pi * semi_major_axis * std::sqrt(semi_major_axis / mu) : infinity;
 }

@@ -28,8 +28,7 @@ struct Elements {
 
   bool bound() const { return semi_major_axis > 0 && std::isfinite(semi_major_axis); }
   double pericentre() const { return semi_major_axis * (1 - eccentricity); }
-  /// These two are infinite unless the orbit is bound.
-  double apocentre() const;
+  /// Infinite unless the orbit is bound.
   double period(double mu) const;
 };
 

@@ -49,8 +49,17 @@ void parse_and_run(const Program& program, std::vector<std::string> words) {
     for (const Option& option : command.options) declare(*subparser, option);
     openers.push_back(command.name);
   }
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  std::string hint = "see --help";
   if (!program.default_command.empty() &&
       (words.empty() || std::count(openers.begin(), openers.end(), words.front()) == 0)) {
+    if (!words.empty()) {
+      hint = fmt::format("'{}' is no command, so this was read as `{} {} {} ...`; {}",
+                         words.front(), program.name, program.default_command, words.front(), hint);
+    }
     words.insert(words.begin(), program.default_command);
   }
   std::reverse(words.begin(), words.end());  // CLI11 consumes them from the back
@@ -60,7 +69,7 @@ void parse_and_run(const Program& program, std::vector<std::string> words) {
     parser.exit(request);
     return;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{} (see --help)", error.what()));
+    throw InputError(fmt::format("{} ({})", error.what(), hint));
   }
   for (const Command& command : program.commands) {
     const CLI::App* subparser = parser.get_subcommand(command.name);
@@ -94,6 +103,7 @@ int run_program(const Program& program, int argc, char** argv) {
     std::fprintf(stderr, "%s: %s\n", program.name.c_str(), message);
     return status;
   };
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported like a full disk
   try {
     parse_and_run(program, {argv + 1, argv + argc});
     return std::fflush(stdout) == 0 ? 0 : fail("cannot write to standard output", 1);

@@ -25,6 +25,10 @@ constexpr std::array recording_flags{"--every", "--compress", "--record"};
 void check_final(const Arguments& arguments, const std::optional<std::string>& trajectory) {
   const std::optional<std::string> path = arguments.text("--final");
   if (!path) return;
+  if (has_extension(*path, ".h5") || has_extension(*path, ".hdf5")) {
+    throw InputError(fmt::format("--final writes CSV; for HDF5, give --output {}", *path));
+  }
+  protect_recorded_source(arguments, *path);
   check_output(*path, arguments.has("--force"));
   if (!trajectory) return;
   const auto resolved = [](const fs::path& one) { return fs::weakly_canonical(fs::absolute(one)); };
@@ -88,6 +92,10 @@ BatchRun start_run(const Arguments& arguments, const StopFlag& stop) {
   const std::optional<std::int64_t> every = arguments.integer("--every", {1});
   goal_from(arguments, Range{}.lowest);
   if (output) {
+    if (has_extension(*output, ".csv")) {
+      throw InputError(fmt::format("--output writes HDF5; for CSV, give --final {}", *output));
+    }
+    protect_recorded_source(arguments, *output);
     check_output(*output, arguments.has("--force"));
     check_sidecar(*output, arguments.has("--force"));
   }
@@ -134,15 +142,18 @@ BatchRun resume_run(const Arguments& arguments) {
   }
   const Settings settings = settings_to_resume(reader, stated);
   State state = reader.frame(last);
-  if (settings.integrator != reader.settings(last).integrator ||
-      settings.precision != reader.settings(last).precision) {
+  const Settings before = reader.settings(last);
+  if (settings.integrator != before.integrator || settings.precision != before.precision) {
     state.integrator_memory.clear();
   }
   run.goal = goal_from(arguments, state.time);
   run.first_frame_step = reader.step(0);
-  run.initial = reader.diagnostics(0);
+  run.initial = reader.diagnostics(reader.first_under_same_law());
   run.latest = reader.diagnostics(last);
   run.simulation = make_simulation(settings, std::move(state));
+  if (settings.G != before.G || settings.softening != before.softening) {
+    run.initial = run.latest = run.simulation->diagnostics();
+  }
   run.writer->change_settings(run.simulation->settings(), run.simulation->step(),
                               run.simulation->time());
   return run;

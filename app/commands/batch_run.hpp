@@ -13,7 +13,7 @@ namespace orrery {
 struct BatchRun {
   std::unique_ptr<Simulation> simulation;
   Goal goal;
-  Diagnostics initial;  ///< For a resumed run, those of its first frame.
+  Diagnostics initial;  ///< For a resumed run, its first under this G and softening.
   Diagnostics latest;   ///< Of the step at which the run started or was last recorded.
 
   std::unique_ptr<TrajectoryWriter> writer;  ///< If there is a trajectory.

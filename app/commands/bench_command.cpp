@@ -22,10 +22,8 @@ using Json = nlohmann::ordered_json;
 constexpr std::array swept_keys{"rounding", "precision", "device", "solver", "kernel"};
 constexpr std::array fixed_keys{"integrator", "threads", "theta", "softening"};
 
-std::string flag(std::string_view key) { return fmt::format("--{}", key); }
-
 std::vector<std::string> swept_values(const Arguments& arguments, const std::string& key) {
-  const std::string typed = arguments.text(flag(key)).value_or("auto");
+  const std::string typed = arguments.text(flag_of(key)).value_or("auto");
   if (typed != "auto") return split_list(typed);
   if (key == "device") return split_list(gpu_survey().usable() ? "cpu,gpu" : "cpu");
   if (key == "precision") return {"single", "double"};
@@ -43,7 +41,7 @@ bool is_contender(const Settings& settings) {
 std::vector<Settings> contenders_from(const Arguments& arguments) {
   Overrides fixed{{"softening", "0.01"}, {"dt", "1e-5"}};
   for (const char* key : fixed_keys) {
-    if (const auto value = arguments.text(flag(key))) fixed[key] = *value;
+    if (const auto value = arguments.text(flag_of(key))) fixed[key] = *value;
   }
   std::vector<Settings> contenders{overridden({}, fixed)};
   for (const char* key : swept_keys) {
@@ -217,10 +215,10 @@ Command bench_command() {
       json_option(),
       force_option()};
   for (const char* key : swept_keys) {
-    options.push_back({flag(key), "A,B,...", "Measure only these; by default every one."});
+    options.push_back({flag_of(key), "A,B,...", "Measure only these; by default every one."});
   }
   for (const char* key : fixed_keys)
-    options.push_back({flag(key), "VALUE", std::string(setting_row(key).help)});
+    options.push_back({flag_of(key), "VALUE", std::string(setting_row(key).help)});
   return {"bench", "Time CPU against GPU over N, kernels, precisions and roundings.", options,
           bench};
 }

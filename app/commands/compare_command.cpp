@@ -3,6 +3,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/json.hpp"
 #include "app/commands/commands.hpp"
 #include "app/commands/shared_options.hpp"
 #include "sim/error.hpp"
@@ -36,9 +37,8 @@ Json json_of(const Outcome& outcome) {
 
 void print_json(std::size_t bodies, const Overrides& change, const TwinComparison& comparison,
                 const std::array<Outcome, 2>& outcomes) {
-  const auto& differing = comparison.first_differing_step;
   const Json json{{"identical", comparison.identical},
-                  {"first_differing_step", differing ? Json(*differing) : Json(nullptr)},
+                  {"first_differing_step", or_null(comparison.first_differing_step)},
                   {"final_separation", comparison.separation},
                   {"largest_separation", comparison.largest_separation},
                   {"bodies", bodies},
@@ -73,10 +73,7 @@ void print_table(const Overrides& change, const TwinComparison& comparison,
 }
 
 Overrides change_from(const Arguments& arguments) {
-  Overrides change;
-  for (const std::string& text : arguments.all("--against")) {
-    for (const auto& [key, value] : parse_assignments("--against", text)) change[key] = value;
-  }
+  Overrides change = assignments_from(arguments, "--against");
   try {
     twin_settings({}, change);  // a mistyped key need not wait for a large file
   } catch (const InputError& error) {

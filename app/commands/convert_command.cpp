@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <csignal>
 #include <filesystem>
 
 #include "app/commands/commands.hpp"
@@ -38,7 +37,7 @@ Scene load_frame(const Arguments& arguments, const Source& source) {
   Scene scene = reader.scene(k < 0 ? count + k : k);
   apply_settings(scene, source.settings);
   for (const std::string& addition : source.additions) add_from_file(scene, addition);
-  for (const std::string& note : scene.notes) fmt::print(stderr, "{}\n", note);
+  print_notes(scene);
   return scene;
 }
 
@@ -60,16 +59,11 @@ void write_bodies(const Scene& scene, const std::string& format, OutputFile& out
 }
 
 void convert(const Arguments& arguments) {
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported like a full disk
   const std::string format = format_of(arguments);
   const std::string path = *arguments.text("OUT");
+  protect_recorded_source(arguments, path);
   check_output(path, arguments.has("--force"));
   Source source = source_from(arguments);
-  const bool recorded = is_trajectory(source.name);
-  std::error_code ignored;
-  if (recorded && std::filesystem::equivalent(source.name, path, ignored)) {
-    throw InputError(fmt::format("{} would replace the trajectory that it is made from", path));
-  }
   if (arguments.has("--frame") && format == "xdmf")
     throw InputError("XDMF describes every frame, and takes no --frame");
   if (!is_scene(source.name)) source.settings.emplace("dt", "1");  // none need be chosen

@@ -93,7 +93,8 @@ void report_trajectory(const std::string& path, Report& report) {
   for (const char* key : {"device", "precision", "rounding", "integrator", "solver"}) {
     report_text(report, key, setting_text(reader.settings(last), key));
   }
-  const double error = conservation_errors(reader.diagnostics(0), reader.diagnostics(last)).energy;
+  const Diagnostics first = reader.diagnostics(reader.first_under_same_law());
+  const double error = conservation_errors(first, reader.diagnostics(last)).energy;
   report.field("relative_energy_error", error);
   report.line("energy error", fmt::format("{:.2g}", error));
   std::vector<std::string> changes;

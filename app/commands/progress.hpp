@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/bench/timing.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery {
 

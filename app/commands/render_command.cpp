@@ -1,18 +1,18 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/progress.hpp"
 #include "app/commands/render_options.hpp"
+#include "app/commands/report.hpp"
 #include "app/commands/shared_options.hpp"
 #include "media/film.hpp"
 #include "render/context.hpp"
 #include "render/output/footage.hpp"
 #include "render/output/image.hpp"
-#include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
 #include "sim/experiments/twin.hpp"
 #include "sim/io/output_file.hpp"
@@ -81,7 +81,7 @@ void load(const Arguments& arguments, Material& material) {
   std::vector<std::string> for_runs{"--set", "--add", "--against", "--cells"};
   for (const auto& setting : source.settings) {
     if (setting.first != "device" && setting.first != "threads")
-      for_runs.push_back("--" + setting.first);
+      for_runs.push_back(flag_of(setting.first));
   }
   for (const std::string& flag : for_runs) {
     if (!arguments.has(flag)) continue;
@@ -121,8 +121,8 @@ std::vector<std::unique_ptr<Footage>> footage_from(const Arguments& arguments, M
     return runs;
   }
   runs.push_back(live_footage(scene.settings, scene.state, renderer));
-  if (const auto text = arguments.text("--against")) {
-    const Overrides change = parse_assignments("--against", *text);
+  if (arguments.has("--against")) {
+    const Overrides change = assignments_from(arguments, "--against");
     style.run_names[1] = describe_change(change);
     const Settings twin = twin_settings(scene.settings, change);
     runs.push_back(live_footage(twin, twin_state(scene.state, scene.settings, twin, change),
@@ -150,14 +150,6 @@ Camera camera_for(const Shot& shot, Renderer& renderer, bool keep_centre) {
   return camera;
 }
 
-void show_progress(std::int64_t done, std::int64_t frames, const Stopwatch& stopwatch) {
-  if (frames == 1 || isatty(STDERR_FILENO) == 0) return;
-  const double left =
-      stopwatch.seconds() * static_cast<double>(frames - done) / static_cast<double>(done);
-  fmt::print(stderr, "\rframe {} of {}, {} left\033[K", done, frames, format_seconds(left));
-  if (done == frames) fmt::print(stderr, "\r\033[K");
-}
-
 void report(const Output& output, const Schedule& schedule, std::vector<double> drawing_seconds,
             const Feed& feed, bool json) {
   const std::string name = output.path.string();
@@ -175,10 +167,11 @@ void report(const Output& output, const Schedule& schedule, std::vector<double> 
     fmt::print("{}\n", object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
     return;
   }
-  const std::string what = output.still()   ? name
-                           : output.video() ? fmt::format("{} frames to {}", schedule.frames, name)
-                                            : fmt::format("{} pictures from {} on", schedule.frames,
-                                                          numbered_name(output.path, 0).string());
+  const std::string what = output.still() ? name
+                           : output.video()
+                               ? fmt::format("{} to {}", counted(schedule.frames, "frame"), name)
+                               : fmt::format("{} from {} on", counted(schedule.frames, "picture"),
+                                             numbered_name(output.path, 0).string());
   fmt::print("Wrote {} ({}x{}, drawn by {} from {}).\n", what, output.size.width,
              output.size.height, gl_info().renderer, feed.name);
 }
@@ -199,9 +192,8 @@ void render(const Arguments& arguments) {
 
   Camera camera;
   std::vector<double> drawing_seconds;
-  const Stopwatch stopwatch;
   std::int64_t k = 0;
-  for (; k < schedule.frames; ++k) {
+  for (Progress progress; k < schedule.frames; ++k) {
     for (const auto& run : runs) run->show_at(schedule.time(k), shot.style.trail, stop);
     if (stop) break;
     if (k == 0) camera = camera_for(shot, renderer, arguments.has("--centre"));
@@ -211,7 +203,9 @@ void render(const Arguments& arguments) {
     const Image image = photographer.take(renderer, camera, shot.style, marks, 1.0 / output.rate);
     film ? film->add(image) : write_png(output.path, image, output.force);
     drawing_seconds.push_back(photographer.drawing_seconds());
-    show_progress(k + 1, schedule.frames, stopwatch);
+    if (progress.due()) {
+      progress.show(schedule.share(k), fmt::format("frame {} of {}", k + 1, schedule.frames));
+    }
   }
   if (film) film->finish();
   if (k == 0) throw RunError("interrupted before the first picture; nothing was written");

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <sstream>
 
 #include "render/camera.hpp"
+#include "sim/bench/presentation.hpp"
 #include "sim/error.hpp"
 
 namespace orrery {
@@ -15,17 +15,10 @@ namespace {
 
 constexpr Range coordinates{-Camera::largest_radius, Camera::largest_radius};
 
-std::vector<std::string> split(const std::string& text) {
-  std::vector<std::string> items;
-  std::istringstream stream(text + ",");
-  for (std::string item; std::getline(stream >> std::ws, item, ',');) items.push_back(item);
-  return items;
-}
-
 std::vector<std::string> items_of(const Arguments& arguments, const std::string& flag,
                                   std::size_t count, const char* form) {
   const std::string text = *arguments.text(flag);
-  std::vector<std::string> items = split(text);
+  std::vector<std::string> items = split_list(text);
   if (items.size() == count) return items;
   throw InputError(fmt::format("{} takes {}, not '{}'", flag, form, text));
 }
@@ -95,7 +88,7 @@ void choose_what_shows(const Arguments& arguments, const State& state, View& vie
   for (const Component& component : state.components) names.push_back(component.name);
   for (const std::string flag : {"--show", "--hide"}) {
     for (const std::string& list : arguments.all(flag)) {
-      for (const std::string& typed : split(list)) {
+      for (const std::string& typed : split_list(list)) {
         const std::string& name = names[find_name(flag, "component", typed, names)];
         std::erase(view.hidden, name);
         if (flag == "--hide") view.hidden.push_back(name);

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/text.hpp"
+
 namespace orrery {
 
 void Report::field(std::string key, Value value) {
@@ -25,6 +27,10 @@ void Report::print(bool json) const {
   }
   // Names come from users' files, which need not be UTF-8.
   fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+std::string counted(std::int64_t number, const char* noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
 }  // namespace orrery

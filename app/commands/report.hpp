@@ -22,4 +22,7 @@ class Report {
   std::vector<std::pair<std::string, std::string>> lines_;
 };
 
+/// "1 step", "2,000 steps".
+std::string counted(std::int64_t number, const char* noun);
+
 }  // namespace orrery

@@ -144,15 +144,16 @@ Report report_of(const BatchRun& run, const Stepper& stepper, const State& state
   report.field("seconds", seconds);
   report.field("interactions_per_second", rate);
   report.field("state_hash", state_hash(state));
-  report.line("speed", fmt::format("{} steps in {}, {:.3g} interactions a second",
-                                   with_commas(stepper.steps()), format_seconds(seconds), rate));
+  report.line("speed",
+              fmt::format("{} in {}, {:.3g} interactions a second",
+                          counted(stepper.steps(), "step"), format_seconds(seconds), rate));
   report.line("state hash", state_hash(state));
   if (run.writer) {
     report.field("frames", run.writer->frames());
     report.field("every", run.every);
     report.field("recording_seconds", stepper.recording_seconds());
-    report.line("trajectory", fmt::format("{} frames (--every {}), {}; recording took {}",
-                                          with_commas(run.writer->frames()), run.every,
+    report.line("trajectory", fmt::format("{} (--every {}), {}; recording took {}",
+                                          counted(run.writer->frames(), "frame"), run.every,
                                           format_bytes(static_cast<double>(run.writer->bytes())),
                                           format_seconds(stepper.recording_seconds())));
   }
@@ -176,7 +177,6 @@ void write_final(const Arguments& arguments, const State& state) {
 }
 
 void run(const Arguments& arguments) {
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported like a full disk
   const StopFlag& stop = stop_on_interrupt();
   BatchRun batch = arguments.has("--resume") ? resume_run(arguments) : start_run(arguments, stop);
   Stepper stepper(batch);

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
+#include <filesystem>
 
+#include "sim/bench/presentation.hpp"
 #include "sim/error.hpp"
+#include "sim/io/trajectory_reader.hpp"
 #include "sim/scenes/catalogue.hpp"
 
 namespace orrery {
 namespace {
-
-std::string flag_of(const SettingRow& row) { return fmt::format("--{}", row.key); }
 
 std::string value_name(const SettingRow& row) {
   switch (row.type) {
@@ -32,7 +32,7 @@ std::vector<Option> with_source_options(std::vector<Option> own, bool source_req
                            .required = source_required,
                            .suggestions = scenes});
   for (const SettingRow& row : setting_rows()) {
-    own.push_back({flag_of(row), value_name(row), std::string(row.help)});
+    own.push_back({flag_of(row.key), value_name(row), std::string(row.help)});
   }
   own.push_back({.name = "--set",
                  .value = "KEY=VALUE",
@@ -49,34 +49,56 @@ Source source_from(const Arguments& arguments) {
   Source source{.name = arguments.text("SOURCE").value_or(default_source),
                 .additions = arguments.all("--add")};
   for (const SettingRow& row : setting_rows()) {
-    if (const auto value = arguments.text(flag_of(row))) source.settings.emplace(row.key, *value);
+    if (const auto value = arguments.text(flag_of(row.key)))
+      source.settings.emplace(row.key, *value);
   }
   validate(overridden({}, source.settings));  // a mistyped flag need not wait for a large file
-  for (const std::string& text : arguments.all("--set")) {
-    for (const auto& [key, value] : parse_assignments("--set", text))
-      source.parameters[key] = value;
-  }
+  source.parameters = assignments_from(arguments, "--set");
   return source;
+}
+
+void print_notes(const Scene& scene) {
+  for (const std::string& note : scene.notes) fmt::print(stderr, "{}\n", note);
 }
 
 Scene load_and_report(const Source& source) {
   Scene scene = load_source(source);
-  for (const std::string& note : scene.notes) fmt::print(stderr, "{}\n", note);
+  const Settings& settings = scene.settings;
+  if (settings.collisions == Collisions::merge && scene.state.radius.empty()) {
+    scene.notes.emplace_back("--collisions merge has no effect: the bodies have no radii.");
+  }
+  if (settings.solver == SolverKind::tree && settings.rounding != Rounding::fast) {
+    scene.notes.emplace_back(
+        "The tree's forces are always rounded as in fast; for the same bits on every machine, "
+        "give --solver direct.");
+  }
+  print_notes(scene);
   return scene;
 }
 
-Overrides parse_assignments(const std::string& flag, const std::string& text) {
+void protect_recorded_source(const Arguments& arguments, const std::string& output) {
+  const std::string source = arguments.text("SOURCE").value_or("");
+  std::error_code ignored;  // what does not exist cannot be lost
+  if (std::filesystem::equivalent(source, output, ignored) && is_trajectory(source)) {
+    throw InputError(fmt::format("{} would replace the trajectory that it is made from", output));
+  }
+}
+
+Overrides assignments_from(const Arguments& arguments, const std::string& flag) {
   Overrides assignments;
-  std::istringstream items(text + ",");
-  for (std::string item; std::getline(items, item, ',');) {
-    const std::size_t equals = item.find('=');
-    if (equals == std::string::npos) {
-      throw InputError(fmt::format("{} takes KEY=VALUE[,KEY=VALUE], not '{}'", flag, text));
+  for (const std::string& text : arguments.all(flag)) {
+    for (const std::string& item : split_list(text)) {
+      const std::size_t equals = item.find('=');
+      if (equals == std::string::npos) {
+        throw InputError(fmt::format("{} takes KEY=VALUE[,KEY=VALUE], not '{}'", flag, text));
+      }
+      assignments[item.substr(0, equals)] = item.substr(equals + 1);
     }
-    assignments[item.substr(0, equals)] = item.substr(equals + 1);
   }
   return assignments;
 }
+
+std::string flag_of(std::string_view key) { return fmt::format("--{}", key); }
 
 Option steps_option() { return {"--steps", "K", "Take K steps."}; }
 Option until_option() { return {"--until", "T", "End exactly at simulated time T."}; }

@@ -14,11 +14,20 @@ std::vector<Option> with_source_options(std::vector<Option> own, bool source_req
 
 Source source_from(const Arguments& arguments);
 
-/// Loads the source and prints what was assumed about it to stderr.
+/// Prints what was assumed about the scene to stderr.
+void print_notes(const Scene& scene);
+
+/// Loads the source and prints its notes, and which settings will not do what they seem to.
 Scene load_and_report(const Source& source);
 
-/// Splits "KEY=VALUE[,KEY=VALUE]", typed after `flag`.
-Overrides parse_assignments(const std::string& flag, const std::string& text);
+/// Refuses an `output` that is SOURCE, if that is a trajectory: its other frames would be lost.
+void protect_recorded_source(const Arguments& arguments, const std::string& output);
+
+/// Every KEY=VALUE[,KEY=VALUE] that was typed after `flag`.
+Overrides assignments_from(const Arguments& arguments, const std::string& flag);
+
+/// "--dt" for "dt".
+std::string flag_of(std::string_view key);
 
 Option steps_option();
 Option until_option();

@@ -13,7 +13,7 @@ namespace orrery {
 std::vector<std::string> split_list(const std::string& text) {
   std::vector<std::string> items;
   std::istringstream stream(text + ",");
-  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+  for (std::string item; std::getline(stream >> std::ws, item, ',');) items.push_back(item);
   return items;
 }
 

@@ -89,6 +89,10 @@ Scene last_frame(const fs::path& path) {
   scene.notes.push_back(
       fmt::format("{}: took its last frame, at t = {}.", path.string(),
                   format_quantity(scene.state.time, Quantity::time, scene.settings.units)));
+  if (const TrajectorySummary& summary = reader.summary(); summary.bodies < summary.bodies_in_run) {
+    scene.notes.push_back(fmt::format("{}: --record kept only {} of its run's {} bodies.",
+                                      path.string(), summary.bodies, summary.bodies_in_run));
+  }
   return scene;
 }
 

@@ -86,14 +86,6 @@ struct TrajectoryReader::Contents {
     return row;
   }
 
-  std::vector<double> whole_series(std::size_t which) const {
-    std::vector<double> values(summary.frames);
-    hdf5::reading(path, [&] {
-      hdf5::read_rows(datasets.totals[which], H5T_NATIVE_DOUBLE, 0, values.size(), values.data());
-    });
-    return values;
-  }
-
   std::vector<Vec3> vectors(hid_t dataset, std::size_t k) const {
     // HDF5 leaves the buffer alone where a chunk is missing.
     std::vector<Vec3> values(summary.bodies, {NAN, NAN, NAN});
@@ -144,10 +136,13 @@ std::int64_t TrajectoryReader::step(std::size_t k) const {
   return value;
 }
 
-std::vector<double> TrajectoryReader::times() const { return contents_->whole_series(time_series); }
-
-std::vector<double> TrajectoryReader::total_energies() const {
-  return contents_->whole_series(energy_series);
+std::vector<double> TrajectoryReader::times() const {
+  std::vector<double> values(frames());
+  hdf5::reading(contents_->path, [&] {
+    hdf5::read_rows(contents_->datasets.totals[time_series], H5T_NATIVE_DOUBLE, 0, values.size(),
+                    values.data());
+  });
+  return values;
 }
 
 Diagnostics TrajectoryReader::diagnostics(std::size_t k) const {
@@ -161,6 +156,15 @@ Settings TrajectoryReader::settings(std::size_t k) const {
     setting_row(change.key).set(in_force, change.value);
   }
   return in_force;
+}
+
+std::size_t TrajectoryReader::first_under_same_law() const {
+  std::size_t first = 0;
+  for (const SettingChange& change : summary().changes) {
+    const auto frame = static_cast<std::size_t>(change.frame);
+    if ((change.key == "G" || change.key == "softening") && frame < frames()) first = frame;
+  }
+  return first;
 }
 
 State TrajectoryReader::frame(std::size_t k) const {

@@ -43,9 +43,11 @@ class TrajectoryReader {
   double time(std::size_t k) const;
   std::int64_t step(std::size_t k) const;
   std::vector<double> times() const;
-  std::vector<double> total_energies() const;
   Diagnostics diagnostics(std::size_t k) const;
   Settings settings(std::size_t k) const;  ///< Those in force at that frame.
+
+  /// The first frame under the last one's G and softening, from which the energy is conserved.
+  std::size_t first_under_same_law() const;
 
   /// The last frame also has the integrator's memory, so that it goes on to the same bits.
   State frame(std::size_t k) const;

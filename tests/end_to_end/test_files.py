@@ -131,6 +131,38 @@ def test_an_output_is_replaced_only_with_force(orrery, tmp_path, flag):
     assert orrery.json("info", "out")["bodies"] == 2
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["run", "--steps", 1, "--output"],
+        ["run", "--steps", 1, "--final"],
+        ["convert", "--to", "csv"],
+    ],
+)
+def test_a_trajectory_is_not_replaced_by_what_is_made_from_it(orrery, command):
+    orrery("run", "kepler", "--steps", 5, "--output", "run")
+    assert "would replace" in refusal(orrery, command[0], "run", "--force", *command[1:], "./run")
+    assert orrery.json("info", "run")["frames"] == 6
+
+
+def test_an_output_named_for_the_other_format_is_refused(orrery):
+    run = ["run", "kepler", "--steps", 1]
+    assert "--final out.csv" in refusal(orrery, *run, "--output", "out.csv")
+    assert "--output out.h5" in refusal(orrery, *run, "--final", "out.h5")
+
+
+def test_a_run_from_a_partial_trajectory_is_told_so(orrery):
+    orrery("run", "kepler", "--steps", 1, "--output", "part.h5", "--record", "Star")
+    assert "only 1 of its run's 2 bodies" in orrery("run", "part.h5", "--steps", 1).stderr
+
+
+def test_settings_that_cannot_take_effect_are_pointed_out(orrery):
+    run = ["run", "kepler", "--steps", 1, "--solver", "tree"]
+    assert orrery(*run).stderr == ""
+    assert "no radii" in orrery(*run, "--collisions", "merge").stderr
+    assert "--solver direct" in orrery(*run, "--rounding", "fused").stderr
+
+
 @pytest.mark.parametrize("value", ["nan", "inf", "-1", "1e999", "two"])
 def test_numeric_flags_refuse_bad_values_by_name(orrery, value):
     run = ["run", "kepler", "--output", "run.h5"]

@@ -22,3 +22,9 @@ def test_the_manual_page_has_every_flag(orrery):
     flags = [word for word in orrery("run", "--help").stdout.split() if word.startswith("--")]
     assert len(flags) > 20
     assert all(flag.rstrip(".,;)") in page for flag in flags)
+
+
+def test_help_is_a_word_too_and_a_mistyped_command_is_named(orrery):
+    assert orrery("help").stdout == orrery("--help").stdout
+    assert orrery("help", "run").stdout == orrery("run", "--help").stdout
+    assert "'rnu' is no command" in orrery("rnu", "kepler", status=2).stderr

@@ -107,6 +107,14 @@ def test_a_resumed_run_logs_what_changes_and_refuses_what_cannot(orrery):
     assert orrery.json("info", "run.h5")["changes"] == ["dt = 0.125 from step 2"]
 
 
+@pytest.mark.parametrize("change", [["--softening", 0.3], ["--G", 0.9]])
+def test_a_new_law_of_gravity_is_not_taken_for_an_energy_error(orrery, change):
+    orrery("run", "kepler", "--steps", 2, "--output", "run.h5")
+    resume = ["run", "--resume", "run.h5", "--steps", 5]
+    for command in ([*resume, *change], resume, ["info", "run.h5"]):
+        assert 0 < orrery.json(*command)["relative_energy_error"] < 1e-8
+
+
 @pytest.mark.parametrize(
     ("scene", "storage"),
     [

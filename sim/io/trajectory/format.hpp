@@ -44,7 +44,7 @@ inline constexpr std::array series{
     Series{"observables/angular_momentum/value", offsetof(Totals, angular_momentum), 3},
     Series{"restart/totals", offsetof(Totals, time_residual), 7},
 };
-inline constexpr std::size_t time_series = 0, energy_series = 1;
+inline constexpr std::size_t time_series = 0;
 
 /// A merger, with the survivor's mass and radius in the first frame after it. A body that is not
 /// recorded has the index -1.

@@ -8,6 +8,7 @@ namespace {
 template <class Measure>
 std::vector<double> sorted(const std::vector<Vec3>& sample, const Measure& measure) {
   std::vector<double> values;
+  values.reserve(sample.size());
   for (const Vec3& position : sample) values.push_back(is_finite(position) ? measure(position) : 0);
   std::sort(values.begin(), values.end());
   return values;

@@ -81,8 +81,8 @@ void Stage::draw(const Presentation& shown, const Marks& marks, PictureSize size
   columns_.clear();
   for (std::size_t i = 0; i < renderers_.size(); ++i) {
     columns_.push_back({left + static_cast<int>(i) * width, 0, width, size.height});
-    renderers_[i].draw(shown.camera, column_style(style, i), columns_[i], i == 0 ? marks : Marks{},
-                       seconds);
+    renderers_[i].draw(shown.camera, column_style(style, i, size), columns_[i],
+                       i == 0 ? marks : Marks{}, seconds);
   }
 }
 
@@ -98,8 +98,9 @@ Image Stage::photograph(const Presentation& shown, const Marks& marks, PictureSi
   const auto row_bytes = [](PictureSize of) { return std::ptrdiff_t{3} * of.width; };
   Image whole{size, std::vector<std::uint8_t>(row_bytes(size) * size.height)};
   for (std::size_t i = 0; i < renderers_.size(); ++i) {
-    const Image column = photographer_->take(renderers_[i], shown.camera, column_style(style, i),
-                                             i == 0 ? marks : Marks{}, seconds);
+    const Image column =
+        photographer_->take(renderers_[i], shown.camera, column_style(style, i, size),
+                            i == 0 ? marks : Marks{}, seconds);
     for (int y = 0; y < size.height; ++y) {
       std::copy_n(column.rgb.data() + y * row_bytes(part), row_bytes(part),
                   whole.rgb.data() + y * row_bytes(size) + i * row_bytes(part));
@@ -134,10 +135,10 @@ void Stage::feed(const live::RunPicture& picture, std::size_t index) {
   fed.state = picture.states.back();
 }
 
-Style Stage::column_style(Style style, std::size_t column) const {
+Style Stage::column_style(Style style, std::size_t column, PictureSize whole) const {
   if (renderers_.size() == 1) return style;
   style.title = fed_[column].name;
-  style.text_scale *= 1.5;  // which the narrow column would shrink
+  style.text_scale *= whole.height / 420.0;  // text would suit the narrow column, not the room
   style.clock = style.names = style.legend = false;
   style.scale_bar = style.scale_bar && column == 0;
   return style;

@@ -38,7 +38,7 @@ class Stage {
   };
 
   void feed(const live::RunPicture& picture, std::size_t index);
-  Style column_style(Style style, std::size_t column) const;
+  Style column_style(Style style, std::size_t column, PictureSize whole) const;
 
   std::vector<Renderer> renderers_;
   std::vector<Fed> fed_;

@@ -3,19 +3,14 @@
 #include <malloc.h>
 
 #include <fstream>
-#include <nlohmann/json.hpp>
 
+#include "app/cli/json.hpp"
 #include "sim/error.hpp"
 
 namespace orrery::window {
 namespace {
 
-using Json = nlohmann::json;
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
+using Json = nlohmann::ordered_json;
 
 void describe_run(const Desk& desk, Json& status) {
   const live::Snapshot& run = desk.run;

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include "sim/bench/timing.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery::window {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/bench/timing.hpp"
 #include "sim/error.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery::live {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/bench/timing.hpp"
 #include "sim/live/snapshot.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery::live {
 

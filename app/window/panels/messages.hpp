@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/window/panels/panels.hpp"
-#include "sim/bench/timing.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery::window {
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "sim/bench/timing.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace orrery::testing {
 

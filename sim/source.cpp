@@ -47,6 +47,9 @@ Scene load_file(const Source& source) {
 
 Scene load_source(const Source& source) {
   Scene scene = is_scene(source.name) ? load_scene_in_stated_units(source) : load_file(source);
+  if (is_scene(source.name) && source.settings.contains("columns")) {
+    scene.notes.emplace_back("--columns has no effect on a scene.");
+  }
   for (const std::string& addition : source.additions) add_from_file(scene, addition);
   return scene;
 }

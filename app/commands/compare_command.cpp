@@ -5,6 +5,7 @@
 
 #include "app/cli/json.hpp"
 #include "app/commands/commands.hpp"
+#include "app/commands/progress.hpp"
 #include "app/commands/shared_options.hpp"
 #include "sim/error.hpp"
 #include "sim/experiments/twin.hpp"
@@ -82,6 +83,27 @@ Overrides change_from(const Arguments& arguments) {
   return change;
 }
 
+void advance_with_progress(Simulation& original, Twin& twin, const Goal& goal,
+                           const StopFlag& stop) {
+  const Settings& first = original.settings();
+  const Settings& second = twin.simulation().settings();
+  // Runs with different steps must cut one to meet, so pauses would change their bits.
+  const bool may_pause = first.dt == second.dt && first.integrator != IntegratorKind::radau15 &&
+                         second.integrator != IntegratorKind::radau15;
+  const double start = original.time();
+  Goal leg = goal;
+  if (may_pause) leg.seconds = Progress::interval;
+  Progress progress;
+  do {
+    leg.steps -= advance_together(original, {&twin, 1}, leg, stop);
+    if (goal.steps == Goal{}.steps) leg.steps = goal.steps;
+    if (!progress.due()) continue;
+    progress.show(std::max(1 - static_cast<double>(leg.steps) / static_cast<double>(goal.steps),
+                           (original.time() - start) / (goal.until - start)),
+                  "step " + with_commas(original.step()));
+  } while (may_pause && !stop && leg.steps > 0 && original.time() < goal.until);
+}
+
 void compare(const Arguments& arguments) {
   const Overrides change = change_from(arguments);
   Scene scene = load_and_report(source_from(arguments));
@@ -94,7 +116,7 @@ void compare(const Arguments& arguments) {
   const std::int64_t first_step = original->step();
 
   const StopFlag& stop = stop_on_interrupt();
-  advance_together(*original, {&twin, 1}, goal, stop);
+  advance_with_progress(*original, twin, goal, stop);
   const auto comparison = twin.compare(*original);
   if (stop || !comparison) throw RunError("interrupted");
 

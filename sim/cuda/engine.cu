@@ -4,6 +4,7 @@
 #include "sim/cuda/direct.cuh"
 #include "sim/cuda/tree.cuh"
 #include "sim/engine/device_engine.hpp"
+#include "sim/memory.hpp"
 #include "sim/text.hpp"
 
 namespace orrery {
@@ -19,21 +20,11 @@ std::unique_ptr<ForceSolver<Real>> make_solver(Cuda& device, const ForceProblem<
 namespace gpu {
 namespace {
 
-/// An upper bound for large N, with room for a few frames.
-double bytes_per_body(const Settings& settings) {
-  const int for_integrator = settings.integrator == IntegratorKind::radau15 ? 105
-                             : settings.integrator == IntegratorKind::rk4   ? 12
-                                                                            : 0;
-  const int for_solver = settings.solver == SolverKind::tree ? 30 : 15;
-  const int reals = 13 + for_integrator + for_solver;
-  return reals * (settings.precision == Precision::float32 ? 4 : 8) + 76 +
-         (settings.collisions == Collisions::merge ? 96 : 0);
-}
-
 [[noreturn]] void refuse(const Settings& settings, std::size_t bodies, std::size_t free_bytes) {
-  const auto fitting = static_cast<std::int64_t>(0.9 * free_bytes / bytes_per_body(settings));
+  const auto fitting =
+      static_cast<std::int64_t>(0.9 * free_bytes / engine_bytes_per_body(settings));
   throw OutOfMemory(with_commas(bodies) + " bodies need about " +
-                    format_bytes(bodies * bytes_per_body(settings)) + " of GPU memory and " +
+                    format_bytes(bodies * engine_bytes_per_body(settings)) + " of GPU memory and " +
                     format_bytes(free_bytes) + " is free; about " + with_commas(fitting) +
                     " would fit (--bodies)");
 }
@@ -49,7 +40,7 @@ std::size_t free_memory() {
 
 std::unique_ptr<Engine> make_engine(const Settings& settings, const State& state) {
   const std::size_t free_bytes = free_memory();
-  if (state.size() * bytes_per_body(settings) > free_bytes)
+  if (state.size() * engine_bytes_per_body(settings) > free_bytes)
     refuse(settings, state.size(), free_bytes);
   try {
     return make_device_engine(Cuda(), settings, state);

@@ -33,8 +33,8 @@ if(ORRERY_LABS)
   target_link_libraries(orrery_lab_tests PRIVATE orrery_labs)
 endif()
 
-# The system's Python is the one that sees the distribution's h5py and pytest.
-find_program(ORRERY_PYTHON python3 HINTS /usr/bin)
+# Not searched for: it may be installed after this has run.
+set(ORRERY_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py, Matplotlib and Xlib")
 file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)
 if(NOT ORRERY_WINDOW)
   list(FILTER end_to_end EXCLUDE REGEX "/test_(window|render)[^/]*$")

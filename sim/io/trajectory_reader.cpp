@@ -14,10 +14,10 @@ namespace {
 using namespace trajectory;
 
 void require_known_format(hid_t file) {
-  const std::optional<double> version =
-      hdf5::exists(file, "h5md") && hdf5::exists(file, "parameters")
-          ? hdf5::number(hdf5::open(file, "parameters"), "format_version")
-          : std::nullopt;
+  std::optional<double> version;
+  if (hdf5::exists(file, "h5md") && hdf5::exists(file, "parameters")) {
+    version = hdf5::number(hdf5::open(file, "parameters"), "format_version");
+  }
   if (!version) throw hdf5::Error("this is not a trajectory that Orrery wrote");
   if (*version > format_version) {
     throw hdf5::Error(fmt::format("its format version {} needs a newer Orrery; this one reads {}",

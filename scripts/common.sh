@@ -47,6 +47,8 @@ configure() {
 build() {
   local folder=$1
   shift
-  [[ -f $root/$folder/cmake_install.cmake ]] || configure "$folder"
+  # A failed configuration leaves only the cache; someone who starts afresh deletes only the cache.
+  [[ -f $root/$folder/CMakeCache.txt && -f $root/$folder/cmake_install.cmake ]] ||
+    configure "$folder"
   cmake --build "$root/$folder" --parallel "$(nproc)" --target "$@" >&2
 }

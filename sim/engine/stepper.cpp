@@ -196,12 +196,27 @@ class Stepper final : public Simulation {
     }
   }
 
+  /// Whether adaptive steps have grown so long that their square is beyond the precision's range.
+  bool steps_ran_away() const {
+    const double largest = settings_.precision == Precision::float32
+                               ? std::numeric_limits<float>::max()
+                               : std::numeric_limits<double>::max();
+    return settings_.integrator == IntegratorKind::radau15 &&
+           engine_->next_dt() > std::sqrt(largest);
+  }
+
   std::string explain(Outcome outcome) const {
     const std::string when =
         fmt::format("step {} (t = {})", clock_.step + 1,
                     format_quantity(clock_.time, Quantity::time, settings_.units, 10));
     const char* in_double =
         settings_.precision == Precision::float32 ? ", or --precision double" : "";
+    if (steps_ran_away()) {
+      return fmt::format(
+          "{} leaves the range of numbers: the bodies drift freely, so each of radau15's steps is "
+          "longer than the last. Give --until instead of --steps",
+          when);
+    }
     if (outcome == Outcome::stalled) {
       return fmt::format(
           "two bodies collide at {}: no step is short enough to follow them; try a --softening, or "

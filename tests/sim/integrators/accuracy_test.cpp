@@ -103,6 +103,16 @@ TEST_ON_EACH_DEVICE(
   }
 }
 
+TEST_CASE("radau15 blames no collision when a free body's steps outgrow the range of numbers") {
+  State lone;
+  lone.add(1, {}, {1, 0, 0});
+  for (const Precision precision : {Precision::float64, Precision::float32}) {
+    const auto simulation =
+        make_simulation({.precision = precision, .integrator = IntegratorKind::radau15}, lone);
+    CHECK(mentions(error_of([&] { simulation->advance({.steps = 1000}); }), "drift freely"));
+  }
+}
+
 TEST_CASE("radau15 is not slowed by rounding noise or by a force that passes through zero") {
   State ring;
   ring.add(1, {}, {});

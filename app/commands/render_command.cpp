@@ -49,6 +49,7 @@ struct Schedule {
     return frames > 1 ? static_cast<double>(k) / static_cast<double>(frames - 1) : 1;
   }
   double time(std::int64_t k) const { return std::lerp(start, end, share(k)); }
+  std::string name(std::int64_t k) const { return fmt::format("frame {} of {}", k + 1, frames); }
 };
 
 Output output_from(const Arguments& arguments) {
@@ -142,6 +143,21 @@ std::unique_ptr<Film> open_film(const Output& output) {
   return open_video(output.path, output.size, output.rate, output.force);
 }
 
+/// The way to one frame can be long, and for a still it is the whole job.
+void bring_to_frame(const std::vector<std::unique_ptr<Footage>>& runs, const Schedule& schedule,
+                    std::int64_t k, double trail, Progress& progress, const StopFlag& stop) {
+  const double from = k > 0 ? schedule.time(k - 1) : schedule.start;
+  double covered = 0;  // by the runs that are there already
+  for (const auto& run : runs) {
+    run->show_at(schedule.time(k), trail, stop, [&](double reached) {
+      if (!progress.due() || reached <= from) return;
+      const double mean = from + (covered + reached - from) / static_cast<double>(runs.size());
+      progress.show((mean - schedule.start) / (schedule.end - schedule.start), schedule.name(k));
+    });
+    covered += schedule.time(k) - from;
+  }
+}
+
 Camera camera_for(const Shot& shot, Renderer& renderer, bool keep_centre) {
   Camera camera = camera_from(shot.view);
   camera.follow_centre_of_mass = shot.follow_centre_of_mass;
@@ -194,7 +210,7 @@ void render(const Arguments& arguments) {
   std::vector<double> drawing_seconds;
   std::int64_t k = 0;
   for (Progress progress; k < schedule.frames; ++k) {
-    for (const auto& run : runs) run->show_at(schedule.time(k), shot.style.trail, stop);
+    bring_to_frame(runs, schedule, k, shot.style.trail, progress, stop);
     if (stop) break;
     if (k == 0) camera = camera_for(shot, renderer, arguments.has("--centre"));
     if (k > 0) camera.azimuth = shot.view.azimuth + shot.spin * schedule.share(k);
@@ -203,9 +219,7 @@ void render(const Arguments& arguments) {
     const Image image = photographer.take(renderer, camera, shot.style, marks, 1.0 / output.rate);
     film ? film->add(image) : write_png(output.path, image, output.force);
     drawing_seconds.push_back(photographer.drawing_seconds());
-    if (progress.due()) {
-      progress.show(schedule.share(k), fmt::format("frame {} of {}", k + 1, schedule.frames));
-    }
+    if (progress.due()) progress.show(schedule.share(k), schedule.name(k));
   }
   if (film) film->finish();
   if (k == 0) throw RunError("interrupted before the first picture; nothing was written");

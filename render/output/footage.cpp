@@ -49,10 +49,12 @@ class LiveFootage final : public Footage {
         stage_(state, renderer, run),
         simulation_(make_simulation(settings, std::move(state))) {}
 
-  void show_at(double time, double trail, const StopFlag& stop) override {
+  void show_at(double time, double trail, const StopFlag& stop, const Listener& reached) override {
     const double begin = stage_.trails_begin(time, trail);
-    if (simulation_->time() < begin)
-      simulation_->advance({.until = time, .at_least_until = begin}, stop);
+    while (simulation_->time() < begin && !stop) {
+      simulation_->advance({.until = time, .at_least_until = begin, .seconds = 0.25}, stop);
+      reached(simulation_->time());
+    }
     show();
     // An adaptive integrator's own steps are the best guide to where a path bends.
     const bool adaptive = simulation_->settings().integrator == IntegratorKind::radau15;
@@ -66,6 +68,7 @@ class LiveFootage final : public Footage {
       }
       simulation_->advance(goal, stop);
       show();
+      reached(simulation_->time());
     }
   }
 
@@ -112,7 +115,7 @@ class RecordedFootage final : public Footage {
         before_(trajectory.frame(0)),
         stage_(before_, renderer, Run::original) {}
 
-  void show_at(double time, double trail, const StopFlag& stop) override {
+  void show_at(double time, double trail, const StopFlag& stop, const Listener& reached) override {
     const std::size_t last = frame_at(time);
     for (std::size_t k = std::max(index_ + 1, frame_at(stage_.trails_begin(time, trail)));
          k <= last && !stop; ++k) {
@@ -120,6 +123,7 @@ class RecordedFootage final : public Footage {
       after_.reset();
       index_ = k;
       stage_.show(before_);
+      reached(before_.time);
     }
     if (stop) return;
     if (time > before_.time && index_ + 1 < times_.size()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -12,11 +13,15 @@ namespace orrery {
 /// A run that can be shown at chosen times, each no earlier than the last.
 class Footage {
  public:
+  /// Hears the time reached so far, a few times a second or more.
+  using Listener = std::function<void(double)>;
+
   virtual ~Footage() = default;
 
   /// Shows the bodies exactly at `time`, after enough of the way there for trails of this span.
   /// Returns early if `stop` is raised.
-  virtual void show_at(double time, double trail, const StopFlag& stop) = 0;
+  virtual void show_at(double time, double trail, const StopFlag& stop,
+                       const Listener& reached) = 0;
   virtual std::vector<TreeCell> tree_cells() { return {}; }
 };
 

@@ -1,5 +1,7 @@
 import json
 import os
+import pty
+import select
 import signal
 import subprocess
 import time
@@ -171,3 +173,18 @@ def test_bad_outputs_and_a_missing_driver_are_named(orrery):
     no_driver = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": ""}
     message = orrery("render", "kepler", "--output", "a.png", env=no_driver, status=1).stderr
     assert "install" in message
+
+
+def test_a_terminal_shows_progress_on_the_way_to_a_still(orrery):
+    reader, writer = pty.openpty()
+    endless = ("plummer", "--bodies", 1000, "--until", 1e9, *SMALL, "--output", "a.png")
+    with orrery.start("render", *endless, stderr=writer) as process, open(reader, "rb") as terminal:
+        os.close(writer)
+        shown = b""
+        try:
+            while b"frame 1 of 1" not in shown:
+                assert select.select([terminal], [], [], 120)[0], shown
+                shown += terminal.read1()
+        finally:
+            process.kill()
+    assert b"0.0%" in shown

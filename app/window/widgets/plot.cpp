@@ -154,12 +154,14 @@ void draw_axes(const Plot& plot, const Canvas& canvas, const std::vector<Tick>& 
       quiet(), plot.x.label.c_str());
 }
 
+/// Neighbours share an edge, halfway between them, so that no seam shows.
 void draw_bars(const PlotSeries& series, const Canvas& canvas) {
-  const float half = (canvas.high.x - canvas.low.x) / static_cast<float>(2 * series.points.size());
-  for (const PlotPoint& point : series.points) {
-    const ImVec2 top = canvas.at(point);
-    pen().AddRectFilled({std::max(top.x - half, canvas.low.x), top.y},
-                        {std::min(top.x + half, canvas.high.x), canvas.high.y}, series.colour);
+  const std::vector<PlotPoint>& points = series.points;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const ImVec2 top = canvas.at(points[i]);
+    const auto edge = [&](std::size_t other) { return (top.x + canvas.at(points[other]).x) / 2; };
+    pen().AddRectFilled({edge(i > 0 ? i - 1 : i), top.y},
+                        {edge(std::min(i + 1, points.size() - 1)), canvas.high.y}, series.colour);
   }
 }
 

@@ -62,7 +62,8 @@ const UnitSystem& unit_system(Units units) { return systems.at(static_cast<std::
 std::string format_quantity(double value, Quantity quantity, Units units, int digits) {
   if (units == Units::nbody) return fmt::format("{:.{}g}", value, digits);
   const Measure shown = measure(value, quantity, units);
-  return fmt::format("{:.{}g} {}", shown.value, digits, shown.unit);
+  const std::string number = fmt::format("{:.{}g}", shown.value, digits);
+  return number + " " + (number == "1" && shown.unit == "days" ? "day" : shown.unit);
 }
 
 }  // namespace orrery

@@ -39,6 +39,20 @@ void draw_unit(std::string_view unit) {
       ImGui::GetColorU32(ImGuiCol_TextDisabled), text.c_str());
 }
 
+/// In the middle of the last item, a slider, or beside its handle if that is in the way.
+void draw_slider_text(const std::string& text, float place) {
+  const ImVec2 corner = ImGui::GetItemRectMin(), size = ImGui::GetItemRectSize();
+  const ImVec2 text_size = ImGui::CalcTextSize(text.c_str());
+  const float clearance = ImGui::GetStyle().GrabMinSize + em(0.6F);
+  const float handle_left = place * (size.x - clearance);
+  const float spare = size.x - text_size.x;
+  const float beside = place < 0.5F ? std::max(spare / 2, handle_left + clearance)
+                                    : std::min(spare / 2, handle_left - text_size.x);
+  const float left = beside >= 0 && beside <= spare ? beside : spare / 2;
+  ImGui::GetWindowDrawList()->AddText({corner.x + left, corner.y + (size.y - text_size.y) / 2},
+                                      ImGui::GetColorU32(ImGuiCol_Text), text.c_str());
+}
+
 template <class Number>
 std::optional<Number> parsed(Number (*parse)(std::string_view, std::string_view, Range),
                              const Label& label, const std::optional<std::string>& typed,
@@ -136,11 +150,7 @@ bool Controls::slider(const Label& label, double& value, Range range, const std:
   const bool moved =
       ImGui::SliderFloat(hidden(label).c_str(), &place, 0, 1, "",
                          ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
-  const ImVec2 corner = ImGui::GetItemRectMin(), size = ImGui::GetItemRectSize();
-  const ImVec2 text_size = ImGui::CalcTextSize(text.c_str());
-  ImGui::GetWindowDrawList()->AddText(
-      {corner.x + (size.x - text_size.x) / 2, corner.y + (size.y - text_size.y) / 2},
-      ImGui::GetColorU32(ImGuiCol_Text), text.c_str());
+  draw_slider_text(text, place);
   explain(label);
   if (moved) {
     const double warped = low + place * span;

@@ -82,6 +82,19 @@ std::string with_commas(std::int64_t number) {
   return text;
 }
 
+std::string with_line_breaks(std::string text, const std::function<bool(std::string_view)>& fits) {
+  std::size_t line = 0;
+  for (std::size_t gap = text.find_first_of(" \n"); gap != std::string::npos;) {
+    const std::size_t next = text.find_first_of(" \n", gap + 1);
+    if (text[gap] == '\n' || !fits(std::string_view(text).substr(line, next - line))) {
+      text[gap] = '\n';
+      line = gap + 1;
+    }
+    gap = next;
+  }
+  return text;
+}
+
 std::string xml_escaped(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {

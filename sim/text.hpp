@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <string>
@@ -28,6 +29,9 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 
 /// 1234567 as "1,234,567".
 std::string with_commas(std::int64_t number);
+
+/// Turns spaces into newlines until every line `fits` or is a single word.
+std::string with_line_breaks(std::string text, const std::function<bool(std::string_view)>& fits);
 
 /// Safe as the text of an XML element or attribute.
 std::string xml_escaped(std::string_view text);

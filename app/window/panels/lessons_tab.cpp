@@ -49,9 +49,7 @@ void draw_caption(const Desk& desk, Room& room) {
   const Face face = desk.shown.projector ? Face::text : Face::large;
   {
     const UsingFace caption(face);
-    height +=
-        ImGui::CalcTextSize(step.caption.c_str(), nullptr, false, width - 2 * style.WindowPadding.x)
-            .y;
+    height += paragraph_size(step.caption, width - 2 * style.WindowPadding.x).y;
   }
   height = std::min(std::ceil(height), room.height() / 2);
   const Card card("caption", {room.left + margin, room.bottom - margin}, {width, height}, {0, 1});
@@ -62,7 +60,7 @@ void draw_caption(const Desk& desk, Room& room) {
   }
   draw_step_buttons(desk);
   const UsingFace caption(face);
-  ImGui::TextWrapped("%s", step.caption.c_str());
+  paragraph(step.caption);
 }
 
 }  // namespace orrery::window

@@ -35,13 +35,13 @@ void Messages::draw(const Desk& desk, const Room& room) {
     if (text.empty()) return;
     const float padding = 2 * ImGui::GetStyle().WindowPadding.x;
     const float widest = std::clamp(room.width() - em(2), em(14), em(34));
-    const ImVec2 size = ImGui::CalcTextSize(text.c_str(), nullptr, false, widest);
+    const ImVec2 size = paragraph_size(text, widest);
     ImGui::PushStyleColor(ImGuiCol_Border, edge);
     const Card card(fmt::format("message {}", count++).c_str(), {room.middle(), top},
                     {size.x + padding + 2, size.y + 2 * ImGui::GetStyle().WindowPadding.y},
                     {0.5F, 0}, FLT_MAX, ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoScrollbar);
     ImGui::PopStyleColor();
-    ImGui::TextWrapped("%s", text.c_str());
+    paragraph(text);
     top += ImGui::GetWindowHeight() + em(0.3F);
   };
   if (!desk.run.failure.empty()) show("Paused: " + desk.run.failure, colour::red);

@@ -65,6 +65,13 @@ std::optional<Number> parsed(Number (*parse)(std::string_view, std::string_view,
   return std::nullopt;
 }
 
+/// Left to itself, ImGui also breaks lines after the comma in 1,000 and the point in 0.5.
+std::string wrapped(const std::string& text, float width) {
+  return with_line_breaks(text, [&](std::string_view line) {
+    return ImGui::CalcTextSize(line.data(), line.data() + line.size()).x <= width;
+  });
+}
+
 Label label_of(const Label& control, const Choice& choice) {
   return {control.text + "/" + choice.text, choice.help.empty() ? control.help : choice.help};
 }
@@ -213,9 +220,7 @@ void Controls::explain(const Label& label) {
   if (now - hovered_since_ < tooltip_delay) return;
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
   ImGui::BeginTooltip();
-  ImGui::PushTextWrapPos(em(20));
-  ImGui::TextUnformatted(label.help.c_str());
-  ImGui::PopTextWrapPos();
+  ImGui::TextUnformatted(wrapped(label.help, em(20)).c_str());
   ImGui::EndTooltip();
   ImGui::PopStyleVar();
 }
@@ -232,6 +237,15 @@ Card::Card(const char* name, ImVec2 at, ImVec2 size, ImVec2 pivot, float tallest
                    ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
 }
 
+ImVec2 paragraph_size(const std::string& text, float width) {
+  return ImGui::CalcTextSize(wrapped(text, width).c_str(), nullptr, false, width);
+}
+
+void paragraph(const std::string& text) {
+  // ImGui still has to break what is too long for any line, such as a path.
+  ImGui::TextWrapped("%s", wrapped(text, ImGui::GetContentRegionAvail().x).c_str());
+}
+
 void heading(const std::string& text) {
   ImGui::Spacing();
   const UsingFace bold(Face::bold);
@@ -240,7 +254,7 @@ void heading(const std::string& text) {
 
 void note(const std::string& text, std::optional<ImU32> colour) {
   ImGui::PushStyleColor(ImGuiCol_Text, colour.value_or(ImGui::GetColorU32(ImGuiCol_TextDisabled)));
-  ImGui::TextWrapped("%s", text.c_str());
+  paragraph(text);
   ImGui::PopStyleColor();
 }
 

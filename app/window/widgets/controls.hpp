@@ -93,8 +93,11 @@ class Card {
   Card& operator=(const Card&) = delete;
 };
 
+/// Wrapped at spaces.
+void paragraph(const std::string& text);
+ImVec2 paragraph_size(const std::string& text, float width);
 void heading(const std::string& text);
-/// Wrapped; by default in the quiet colour.
+/// A paragraph; by default in the quiet colour.
 void note(const std::string& text, std::optional<ImU32> colour = {});
 /// A name and its value on one line.
 void fact(const std::string& name, const std::string& value);

@@ -42,7 +42,7 @@ SettingRow number(std::string_view key, Number Settings::*field, Range range,
   };
   const auto type =
       std::is_integral_v<Number> ? SettingRow::Type::integer : SettingRow::Type::number;
-  return {key, type, help, {}, get, set};
+  return {key, type, help, {}, get, set, range};
 }
 
 SettingRow text(std::string_view key, std::string Settings::*field, std::string_view help) {

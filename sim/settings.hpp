@@ -10,6 +10,7 @@
 
 #include "sim/physics/rounding.hpp"
 #include "sim/physics/units.hpp"
+#include "sim/text.hpp"
 
 namespace orrery {
 
@@ -55,6 +56,7 @@ struct SettingRow {
   std::vector<std::string_view> choices;
   std::function<std::string(const Settings&)> get;       ///< Numbers round-trip.
   std::function<void(Settings&, std::string_view)> set;  ///< Throws InputError, naming the flag.
+  Range range{};                                         ///< Of a number or an integer.
 };
 
 std::span<const SettingRow> setting_rows();

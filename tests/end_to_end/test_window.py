@@ -62,17 +62,22 @@ def test_the_window_answers_during_a_very_slow_step(view):
 def test_fields_refuse_bad_numbers_by_name(view):
     with view("galaxies", "--bodies", 100, "--paused") as window:
         before = window["settings"]
-        for tab, field, text, name in [
-            ("Run", "Time step", "nan", "dt"),
-            ("Run", "Softening", "-1", "softening"),
-            ("Scene", "Bodies", "1e12", "bodies"),
-            ("Scene", "Mass ratio", "inf", "Mass ratio"),
-            ("Twin", "Nudge", "0", "Nudge"),
-            ("Save", "Every", "2.5", "Every"),
+        for tab, field, text in [
+            ("Run", "Time step", "nan"),
+            ("Run", "Softening", "-1"),
+            ("Run", "Threads", "1.5"),
+            ("Scene", "Bodies", "1e12"),
+            ("Scene", "Seed", "-1"),
+            ("Scene", "Mass ratio", "inf"),
+            ("Twin", "Nudge", "0"),
+            ("Save", "Every", "2.5"),
         ]:
             window.click("Tab/" + tab)
             assert window.type_in(field, text)["settings"] == before
-            assert name in window.last_message()
+            assert window.last_message().startswith(field + " must be")
+        window.click("Tab/Run")
+        assert window.type_in("Time step", "1.23456789e-3")["settings"]["dt"] == "0.00123456789"
+        assert window.type_in("Threads", "1")["settings"]["threads"] == "1"
         window.click("Tab/Scene")
         assert window.type_in("Bodies", "1e3")["bodies"] == 1000
 

@@ -64,11 +64,15 @@ void setting_control(const Desk& desk, const std::string& text, const std::strin
   const std::string current = row.get(desk.run.settings);
   desk.controls.row(label);
   if (row.type != SettingRow::Type::choice) {
-    const std::string shown = row.type == SettingRow::Type::number
-                                  ? fmt::format("{:.6g}", parse_number(key, current))
-                                  : current;
-    if (const auto typed = desk.controls.field(label, shown, gloss(desk, key)))
-      change_setting(desk, key, *typed);
+    const auto change = [&](const auto& typed) {
+      if (typed) change_setting(desk, key, fmt::format("{}", *typed));
+    };
+    const std::string unit = gloss(desk, key);
+    if (row.type == SettingRow::Type::integer) {
+      change(desk.controls.integer(label, parse_integer(key, current), row.range, unit));
+    } else {
+      change(desk.controls.number(label, parse_number(key, current), row.range, unit));
+    }
     return;
   }
   std::vector<Choice> choices;

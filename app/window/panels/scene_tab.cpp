@@ -17,23 +17,25 @@ std::string in_words(std::string name) {
   return name;
 }
 
+void generator_field(const Desk& desk, const Label& label, const std::string& key,
+                     std::int64_t current) {
+  const auto typed =
+      desk.controls.integer(desk.controls.row(label), current, setting_row(key).range);
+  if (typed) desk.send(live::Regenerate{.settings = {{key, std::to_string(*typed)}}});
+}
+
 void draw_generator(const Desk& desk) {
   Controls& controls = desk.controls;
   const auto count = static_cast<double>(desk.bodies().size());
-  const Label bodies{"Bodies", "Generates the scene again with so many bodies."};
-  if (const auto typed = controls.field(controls.row(bodies), fmt::format("{:.0f}", count))) {
-    desk.send(live::Regenerate{.settings = {{"bodies", *typed}}});
-  }
+  generator_field(desk, {"Bodies", "Generates the scene again with so many bodies."}, "bodies",
+                  std::ssize(desk.bodies().mass));
   controls.row({});
   if (const auto more = controls.segments({"Bodies", "Half or twice as many ([ and ])."},
                                           {{"÷ 2"}, {"× 2"}}, 2)) {
     set_body_count(desk, *more == 0 ? count / 2 : count * 2);
   }
-  const Label seed{"Seed", std::string(setting_row("seed").help)};
-  if (const auto typed =
-          controls.field(controls.row(seed), setting_text(desk.run.settings, "seed"))) {
-    desk.send(live::Regenerate{.settings = {{"seed", *typed}}});
-  }
+  generator_field(desk, {"Seed", std::string(setting_row("seed").help)}, "seed",
+                  desk.run.settings.seed);
 }
 
 void draw_parameters(const Desk& desk) {

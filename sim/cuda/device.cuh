@@ -90,14 +90,15 @@ __device__ T join_block(T value, const Join& join) {
   return value;
 }
 
+/// Each thread begins with a value of its own. nvcc 13.0 may take a copy of `identity` for the
+/// parameter itself throughout a loop, which leaves only the last value in the result.
 template <class T, class F, class Join>
 __global__ void reduce_kernel(std::size_t count, T identity, F f, Join join, T* block_results) {
   await_earlier_kernels();
-  T result = identity;
   const std::size_t stride = std::size_t{gridDim.x} * elementwise_block;
-  for (std::size_t i = blockIdx.x * elementwise_block + threadIdx.x; i < count; i += stride) {
-    result = join(result, f(i));
-  }
+  const std::size_t first = blockIdx.x * elementwise_block + threadIdx.x;
+  T result = first < count ? join(identity, f(first)) : identity;
+  for (std::size_t i = first + stride; i < count; i += stride) result = join(result, f(i));
   result = join_block<elementwise_block>(result, join);
   if (threadIdx.x == 0) block_results[blockIdx.x] = result;
 }

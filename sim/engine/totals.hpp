@@ -7,7 +7,8 @@
 namespace orrery {
 
 /// Of two sets of bodies, whose centres of mass have been multiplied by their masses.
-ORRERY_HOST_DEVICE inline Diagnostics added(Diagnostics a, const Diagnostics& b) {
+ORRERY_HOST_DEVICE inline Diagnostics added(const Diagnostics& first, const Diagnostics& b) {
+  Diagnostics a = first;
   a.kinetic_energy += b.kinetic_energy;
   a.potential_energy += b.potential_energy;
   a.force_energy += b.force_energy;

@@ -27,6 +27,24 @@ TEST_ON_EACH_DEVICE("a run rebuilt from its state goes on to the same bits") {
   }
 }
 
+TEST_ON_EACH_DEVICE("the totals count every body where there are more of them than threads") {
+  State state = random_cloud(300'000);
+  double kinetic = 0, mass = 0;
+  Vec3 momentum;
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    state.position[i] = {static_cast<double>(i), 0, 0};  // a line gives the tree little to do
+    state.velocity[i].x += 1;
+    mass += state.mass[i];
+    momentum += state.velocity[i] * state.mass[i];
+    kinetic += state.mass[i] * dot(state.velocity[i], state.velocity[i]) / 2;
+  }
+  const Diagnostics totals =
+      make_simulation({.device = device, .solver = SolverKind::tree}, state)->diagnostics();
+  CHECK(std::abs(totals.mass / mass - 1) < 1e-10);
+  CHECK(std::abs(totals.kinetic_energy / kinetic - 1) < 1e-10);
+  CHECK(norm(totals.momentum - momentum) < 1e-10 * norm(momentum));
+}
+
 TEST_CASE("the clock does not drift and until takes no sliver of a step") {
   const Settings settings{.device = DeviceKind::cpu, .dt = 0.001};
   const State counted = after(settings, random_cloud(3), {.steps = 1000});

@@ -20,8 +20,9 @@ orrery_sources(sources
   base physics devices model particles forces integrators events engine ensembles ranks cpu cuda
   analysis)
 orrery_cuda_unity(sources cuda_parts cuda/arrays.cu cuda/device.cu cuda/direct.cu
-  cuda/ordered_kernel.cu cuda/potential_kernel.cu cuda/sort.cu cuda/survey.cu
+  cuda/nccl_links.cu cuda/ordered_kernel.cu cuda/potential_kernel.cu cuda/sort.cu cuda/survey.cu
   cuda/textbook_kernels.cu cuda/tree.cu cuda/vertices.cu)
+orrery_cuda_unity(sources cuda_clusters cuda/far_sums.cu cuda/neighbour_steps.cu cuda/block_steps.cu)
 add_library(orrery_engine STATIC ${sources})
 orrery_unity(orrery_engine)
 orrery_precompile(orrery_engine)

@@ -96,6 +96,7 @@ void bench_clusters(const Arguments& arguments, const std::vector<std::string>& 
   std::vector<ClusterResult> results;
   for (const std::string& device : devices) {
     Overrides settings{{"device", device}, {"threads", arguments.text("--threads").value_or("0")}};
+    if (const auto eta = arguments.text("--eta")) settings["eta"] = *eta;
     const bool gpu = resolve_device(overridden({}, settings), 1, 1) == DeviceKind::gpu;
     std::vector<std::int64_t> sizes{gpu ? 16'384 : 1024};
     if (gpu) sizes.push_back(65'536);

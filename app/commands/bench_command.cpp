@@ -22,7 +22,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::array swept_keys{"rounding", "precision", "device", "solver", "kernel"};
-constexpr std::array fixed_keys{"integrator", "threads", "theta", "softening"};
+constexpr std::array fixed_keys{"integrator", "threads", "theta", "eta", "softening"};
 
 std::vector<std::string> swept_values(const Arguments& arguments, const std::string& key) {
   const std::string typed = arguments.text(flag_of(key)).value_or("auto");

@@ -15,7 +15,7 @@ namespace {
 PlanetStudy planet_study_from(const Arguments& arguments, const std::vector<std::string>& devices) {
   for (const char* flag :
        {"--samples", "--equal-masses", "--plummer", "--svg", "--csv", "--rounding", "--precision",
-        "--solver", "--kernel", "--integrator", "--theta", "--softening"}) {
+        "--solver", "--kernel", "--integrator", "--theta", "--eta", "--softening"}) {
     if (arguments.has(flag)) throw InputError(fmt::format("--planets takes no {}", flag));
   }
   constexpr double timings = 12;

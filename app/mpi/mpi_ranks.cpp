@@ -39,8 +39,6 @@ class MpiRanks final : public Ranks {
   MpiRanks& operator=(const MpiRanks&) = delete;
 
   Part part() const override { return part_; }
-  std::int64_t bytes_sent() const override { return bytes_; }
-  double seconds_in_calls() const override { return seconds_; }
 
   static Part part_of_machine() {
     MPI_Comm machine = MPI_COMM_NULL;
@@ -55,7 +53,7 @@ class MpiRanks final : public Ranks {
     in_pieces(bytes, [](std::byte* data, int size) {
       MPI_Bcast(data, size, MPI_BYTE, 0, MPI_COMM_WORLD);
     });
-    book(clock, own() == 0 ? bytes.size() * (count() - 1) : 0);
+    book(clock.seconds(), own() == 0 ? bytes.size() * (count() - 1) : 0);
   }
 
   void add_up(std::span<float> numbers) override { add_up(numbers, MPI_FLOAT); }
@@ -83,7 +81,7 @@ class MpiRanks final : public Ranks {
       sent += outgoing[rank];
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-    book(clock, sent);
+    book(clock.seconds(), sent);
     return from_each;
   }
 
@@ -107,17 +105,10 @@ class MpiRanks final : public Ranks {
     in_pieces(numbers, [&](Real* data, int size) {
       MPI_Reduce(own() == 0 ? MPI_IN_PLACE : data, data, size, type, MPI_SUM, 0, MPI_COMM_WORLD);
     });
-    book(clock, own() == 0 ? 0 : numbers.size_bytes());
-  }
-
-  void book(const Stopwatch& clock, std::size_t bytes) {
-    seconds_ += clock.seconds();
-    bytes_ += static_cast<std::int64_t>(bytes);
+    book(clock.seconds(), own() == 0 ? 0 : numbers.size_bytes());
   }
 
   Part part_;
-  std::int64_t bytes_ = 0;
-  double seconds_ = 0;
 };
 
 }  // namespace

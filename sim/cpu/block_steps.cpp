@@ -1,4 +1,5 @@
-// The CPU's loop over block steps: a target at a time, against a vector of sources, all in double.
+// The CPU's loop over block steps and its sum over far stars: a target at a time, against a vector
+// of sources, all in double.
 
 #include "sim/integrators/cluster/block_steps.hpp"
 
@@ -31,10 +32,11 @@ Vector3<Lanes> lanes_at(const double* x, std::size_t stride) {
   return {Lanes::load(x), Lanes::load(x + stride), Lanes::load(x + 2 * stride)};
 }
 
+Vector3<Lanes> in_all(const Vec3& a) { return {Lanes(a.x), Lanes(a.y), Lanes(a.z)}; }
+
+Vec3 total(const Vector3<Lanes>& a) { return {a.x.total()[0], a.y.total()[0], a.z.total()[0]}; }
+
 HWY_NOINLINE HWY_FLATTEN cluster::Pull<double> pull_on(const cluster::Blocks& blocks, Slot i) {
-  const auto in_all = [](const Vec3& a) {
-    return Vector3<Lanes>{Lanes(a.x), Lanes(a.y), Lanes(a.z)};
-  };
   const cluster::Moving<double> target = blocks.predicted[i];
   const cluster::Moving<Lanes> own{in_all(target.x), in_all(target.v), in_all(target.a)};
   const Lanes zero(0), own_gm(blocks.gm()[i]), softening2(blocks.stepping.softening2);
@@ -58,11 +60,39 @@ HWY_NOINLINE HWY_FLATTEN cluster::Pull<double> pull_on(const cluster::Blocks& bl
               Lanes::load(inverses + (j - first)), Lanes::load(blocks.gm() + j), own_gm);
     }
   }
-  const auto total = [](const Vector3<Lanes>& a) {
-    return Vec3{a.x.total()[0], a.y.total()[0], a.z.total()[0]};
-  };
   return {total(sum.a), total(sum.jerk), total(sum.snap), greatest(sum.tide),
           greatest(sum.passing)};
+}
+
+HWY_NOINLINE HWY_FLATTEN cluster::Pull<double> pull_by_list(const cluster::Blocks& blocks, Slot i,
+                                                            double now) {
+  return blocks.near.near_pull(i, now, 0, 1) + blocks.near.far_pull(i, now);
+}
+
+/// `stars` has planes of their positions, velocities and masses.
+HWY_NOINLINE HWY_FLATTEN void sum_far(const cluster::Blocks& blocks, const double* stars, Slot i,
+                                      const cluster::FarSums& out, std::size_t k) {
+  const std::size_t stride = blocks.nodes.stride;
+  const Vector3<Lanes> x = in_all(load_vector(stars, stride, i));
+  const Vector3<Lanes> v = in_all(load_vector(stars + 3 * stride, stride, i));
+  const Lanes zero(0), reach2(blocks.near.far[i].reach * blocks.near.far[i].reach);
+  const Lanes softening2(blocks.stepping.softening2);
+  cluster::FarPull<Lanes> sum{in_all({}), in_all({}), zero, zero};
+  unsigned found = 0;
+  for (std::size_t j = 0; j < blocks.count; j += Lanes::lanes) {
+    const Vector3<Lanes> d = lanes_at(stars + j, stride) - x;
+    const Vector3<Lanes> speed = lanes_at(stars + 3 * stride + j, stride) - v;
+    const Lanes r2 = kepler::fused_dot(d, d) + softening2;
+    const Lanes beyond = cluster::beyond_reach(r2, speed, reach2);
+    sum.add(d, speed, where_at_most(beyond, zero, zero, Lanes(1) / sqrt(r2)),
+            Lanes::load(stars + 6 * stride + j));
+    for (std::uint64_t near = beyond <= zero; near != 0; near &= near - 1, ++found) {
+      if (found >= blocks.near.room) continue;
+      out.lists[k * blocks.near.room + found] = static_cast<Slot>(j + std::countr_zero(near));
+    }
+  }
+  out.pulls[k] = {total(sum.a), total(sum.jerk), greatest(sum.tide), sum.tides.total()[0]};
+  out.counts[k] = found;
 }
 
 HWY_NOINLINE HWY_FLATTEN void predict(const cluster::Blocks& blocks, double now, std::size_t first,
@@ -107,35 +137,46 @@ HWY_NOINLINE HWY_FLATTEN double find_block(const cluster::Blocks& blocks,
   return now;
 }
 
+void predict_all(Cpu& device, const cluster::Blocks& blocks, double now) {
+  constexpr std::size_t in_task = 4096;
+  device.run_tasks((blocks.count - 1) / in_task + 1, [&](std::size_t task) {
+    predict(blocks, now, task * in_task, std::min(blocks.count, (task + 1) * in_task));
+  });
+}
+
 cluster::Pause run_blocks(Cpu& device, const cluster::Blocks& blocks) {
-  constexpr std::size_t predictions_in_task = 4096, pairs_in_task = 16384;
-  const std::size_t targets = std::max<std::size_t>(1, pairs_in_task / blocks.count);
+  const bool by_lists = blocks.stepping.neighbours;
+  // A neighbour costs as much as eight stars in a vector do.
+  const std::size_t cost = by_lists ? std::size_t{4} * blocks.near.room : blocks.count;
+  const std::size_t targets = std::max<std::size_t>(1, 16384 / cost);
   cluster::Pause pause;
   std::vector<Slot> active;
   std::vector<std::uint8_t> calls;
-  std::atomic<bool> stalled = false;
-  while (pause.callers.empty() && !stalled) {
+  std::atomic<bool> stalled = false, due = false;
+  while (pause.callers.empty() && !stalled && !due) {
     pause.now = find_block(blocks, active);
     if (active.empty()) break;
-    device.run_tasks((blocks.count - 1) / predictions_in_task + 1, [&](std::size_t task) {
-      predict(blocks, pause.now, task * predictions_in_task,
-              std::min(blocks.count, (task + 1) * predictions_in_task));
-    });
+    if (!by_lists) predict_all(device, blocks, pause.now);
     calls.resize(active.size());
     device.run_tasks((active.size() - 1) / targets + 1, [&](std::size_t task) {
       for (std::size_t k = task * targets; k < std::min(active.size(), (task + 1) * targets); ++k) {
-        cluster::Node node = blocks.nodes[active[k]];
-        node.correct(pull_on(blocks, active[k]), blocks.stepping);
+        const Slot i = active[k];
+        cluster::Node node = blocks.nodes[i];
+        node.correct(by_lists ? pull_by_list(blocks, i, pause.now) : pull_on(blocks, i),
+                     blocks.stepping);
         if (!node.schedule(blocks.stepping)) stalled = true;
+        if (node.is_due()) due = true;
         calls[k] = node.calls() ? 1 : 0;
-        blocks.nodes.store(active[k], node);
+        blocks.nodes.store(i, node);
       }
     });
     for (std::size_t k = 0; k < active.size(); ++k) {
+      if (by_lists) blocks.near.publish(active[k], blocks.nodes[active[k]]);
       if (calls[k] != 0) pause.callers.push_back(active[k]);
     }
     pause.steps += static_cast<double>(active.size());
   }
+  if (by_lists && !pause.callers.empty()) predict_all(device, blocks, pause.now);
   pause.stalled = stalled;
   return pause;
 }
@@ -150,6 +191,7 @@ namespace orrery {
 namespace cpu {
 
 HWY_EXPORT(run_blocks);
+HWY_EXPORT(sum_far);
 
 class BlockLoop final : public cluster::BlockLoop {
  public:
@@ -163,11 +205,51 @@ class BlockLoop final : public cluster::BlockLoop {
   Cpu& device_;
 };
 
+class FarSummer final : public cluster::FarSummer {
+ public:
+  explicit FarSummer(Cpu& device) : device_(device) {}
+
+  std::size_t prepare(const cluster::Blocks& blocks, double now, std::size_t due) override {
+    const std::size_t stride = blocks.nodes.stride;
+    reserve(stars_, 7 * stride);
+    double* stars = stars_.data();
+    device_.for_each(stride, [=](std::size_t j) {
+      const cluster::Source star = j < blocks.count ? blocks.near.star(j, now)
+                                                    : cluster::Source{{{cluster::far_away, 0, 0}}};
+      store_vector(stars, stride, j, star.moved.x);
+      store_vector(stars + 3 * stride, stride, j, star.moved.v);
+      stars[6 * stride + j] = star.gm;
+    });
+    return std::min<std::size_t>(due, 4096);
+  }
+
+  void sum(const cluster::Blocks& blocks, std::span<const Slot> targets,
+           const cluster::FarSums& out) override {
+    device_.run_tasks(targets.size(), [&](std::size_t k) {
+      HWY_DYNAMIC_DISPATCH(sum_far)(blocks, stars_.data(), targets[k], out, k);
+    });
+  }
+
+ private:
+  Cpu& device_;
+  Cpu::Buffer<double> stars_;
+};
+
 }  // namespace cpu
 
 template <>
 std::unique_ptr<cluster::BlockLoop> cluster::make_block_loop(Cpu& device) {
   return std::make_unique<cpu::BlockLoop>(device);
+}
+
+template <>
+std::unique_ptr<cluster::BlockLoop> cluster::make_neighbour_loop(Cpu& device) {
+  return make_block_loop(device);
+}
+
+template <>
+std::unique_ptr<cluster::FarSummer> cluster::make_far_summer(Cpu& device) {
+  return std::make_unique<cpu::FarSummer>(device);
 }
 
 template std::unique_ptr<Integrator<Cpu, double>> make_hermite();

@@ -3,7 +3,16 @@
 #include <memory>
 
 #include "sim/cpu/device.hpp"
+#include "sim/devices/links.hpp"
 #include "sim/forces/direct_solver.hpp"
+
+namespace orrery {
+
+inline std::unique_ptr<Links<Cpu>> make_links(Cpu& device, Ranks& ranks) {
+  return std::make_unique<Links<Cpu>>(device, ranks);
+}
+
+}  // namespace orrery
 
 namespace orrery::cpu {
 

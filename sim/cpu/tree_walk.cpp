@@ -39,7 +39,13 @@ class GroupWalk {
       store_vector(targets_.data(), largest_group, i, at);
       box_.include({at, at});
     }
-    if (!potential) zone_ = tree::FarZone<Real>::template of<law>(walk, group, box_);
+    Real radius2 = 0;
+    for (int i = 0; i < group.count; ++i) {
+      const Vector3<Real> d = load_vector(targets_.data(), largest_group, i) - box_.middle();
+      radius2 = std::max(radius2, dot(d, d));
+    }
+    const auto [least, most] = std::ranges::minmax(softenings2_);
+    zone_ = {box_.middle(), radius2, least, most, walk.theta};
   }
 
   void run() {
@@ -70,7 +76,7 @@ class GroupWalk {
       const tree::Reach<Real> reach = walk_.reaches[i];
       const int touches = reach.touches(box_) ? 1 : 0;
       const int whole = reach.radius2 < 0 ? 0 : 1 - touches;
-      const int far = !potential && zone_.holds(reach, walk_.moments[i].gm) ? whole : 0;
+      const int far = !potential && zone_.holds(reach, walk_.cells[i]) ? whole : 0;
       opened[openings] = cell_queue_[queued_cells_] = far_queue_[queued_far_] = i;
       openings += touches;
       queued_far_ += far;

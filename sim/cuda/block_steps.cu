@@ -2,11 +2,9 @@
 // Far pairs are summed in single precision, from positions that are held as two floats, and near
 // pairs in double. No sum's order depends on the order in which the active nodes were listed.
 
-#include <cooperative_groups.h>
-
 #include <algorithm>
 
-#include "sim/cuda/device.cuh"
+#include "sim/cuda/block_times.cuh"
 #include "sim/integrators/cluster/hermite.hpp"
 
 namespace orrery {
@@ -15,7 +13,6 @@ namespace gpu::block_steps {
 using cluster::Moving;
 using cluster::Pull;
 
-constexpr unsigned threads = 512, warps = threads / 32;
 constexpr unsigned tile = 32;  ///< Targets: one for each lane.
 constexpr unsigned terms = cluster::Planes<Pull<double>>::planes;
 constexpr unsigned sums = 9;         ///< The terms after these are maxima.
@@ -25,16 +22,6 @@ struct alignas(16) Source {
   Vector3<float> high, low, v, a;
   float gm;
   float unused[3];
-};
-
-/// Two of what one block reads while it prepares the next, which take turns.
-struct Progress {
-  unsigned long long earliest[2];  ///< The bits of a time, which order as it does.
-  unsigned active[2];
-  unsigned turn;
-  unsigned done;  ///< Of the active nodes, if the launch ended within a block.
-  unsigned callers, stalled;
-  double now, steps;
 };
 
 struct Job {
@@ -48,24 +35,10 @@ struct Job {
   double most_pairs;      ///< In a launch.
 };
 
-__device__ unsigned thread_in_grid() { return blockIdx.x * threads + threadIdx.x; }
-
-__device__ void offer_time(unsigned long long& earliest, double time) {
-  const auto bits = static_cast<unsigned long long>(__double_as_longlong(time));
-  if (bits < *static_cast<volatile unsigned long long*>(&earliest)) atomicMin(&earliest, bits);
-}
-
-__device__ void offer_warps_time(unsigned long long& earliest, double time) {
-  for (int half = 16; half > 0; half /= 2)
-    time = fmin(time, __shfl_xor_sync(whole_warp, time, half));
-  if (threadIdx.x % 32 == 0 && time < cluster::never) offer_time(earliest, time);
-}
-
 /// Also lists the active nodes, and offers the others' times for the next block.
 __device__ void predict_all(const Job& job, double now, unsigned turn) {
   double earliest = cluster::never;
-  // Warps take turns among the multiprocessors, so that few nodes are spread over all of them.
-  const unsigned first = (threadIdx.x / 32 * gridDim.x + blockIdx.x) * 32 + threadIdx.x % 32;
+  const unsigned first = warp_in_grid() * 32 + threadIdx.x % 32;
   for (unsigned i = first; i < job.blocks.count; i += gridDim.x * threads) {
     const double next = job.blocks.next()[i], gm = job.blocks.gm()[i];
     const Moving<double> moved = job.blocks.predict(i, now);
@@ -84,11 +57,6 @@ __device__ void predict_all(const Job& job, double now, unsigned turn) {
 
 __device__ Vector3<float> separation(const Source& own, const Source& other) {
   return (other.high - own.high) + (other.low - own.low);
-}
-
-__device__ void add_to(Pull<double>& sum, const Pull<double>& part) {
-  sum = {sum.a + part.a, sum.jerk + part.jerk, sum.snap + part.snap, fmax(sum.tide, part.tide),
-         fmax(sum.passing, part.passing)};
 }
 
 __device__ void add_near_pair(const Job& job, Slot i, Slot j, Pull<double>& sum) {
@@ -132,8 +100,8 @@ __device__ Pull<double> sum_range(const Job& job, Slot i, unsigned first, unsign
         far.add(d, r2 < near2 ? 0 : inverse, other.gm, own.gm);
       }
     }
-    add_to(sum, {vector_cast<double>(far.a), vector_cast<double>(far.jerk),
-                 vector_cast<double>(far.snap), far.tide, far.passing});
+    sum = sum + Pull<double>{vector_cast<double>(far.a), vector_cast<double>(far.jerk),
+                             vector_cast<double>(far.snap), far.tide, far.passing};
     if (!any_near) continue;
     unsigned near = 0;
 #pragma unroll 4
@@ -181,37 +149,18 @@ __device__ void sum_parts(const Job& job, const Slot* targets, unsigned count, u
   }
 }
 
-__device__ Vec3 from_lane(const Vec3& a, int other) {
-  return {__shfl_xor_sync(whole_warp, a.x, other), __shfl_xor_sync(whole_warp, a.y, other),
-          __shfl_xor_sync(whole_warp, a.z, other)};
-}
-
-__device__ __noinline__ void correct_one(const Job& job, Slot i, const Pull<double>& pull,
-                                         unsigned turn) {
-  cluster::Node node = job.blocks.nodes[i];
-  node.correct(pull, job.blocks.stepping);
-  if (!node.schedule(job.blocks.stepping)) job.progress->stalled = 1;
-  if (node.calls()) job.callers[atomicAdd(&job.progress->callers, 1U)] = i;
-  job.blocks.nodes.store(i, node);
-  offer_time(job.progress->earliest[turn ^ 1U], node.next);
-}
-
 /// A target's parts are added by as many lanes as are of use.
 __device__ void correct_all(const Job& job, const Slot* targets, unsigned count, unsigned ranges,
                             unsigned turn) {
   const unsigned team = ranges > 32 ? 32 : ranges > 4 ? 8 : 1, teams = 32 / team;
-  const unsigned lane = threadIdx.x % 32, warp = threadIdx.x / 32 * gridDim.x + blockIdx.x;
+  const unsigned lane = threadIdx.x % 32, warp = warp_in_grid();
   for (unsigned first = warp * teams; first < count; first += gridDim.x * warps * teams) {
     const unsigned k = first + lane / team;
     Pull<double> sum{};
     for (unsigned range = lane % team; k < count && range < ranges; range += team) {
-      add_to(sum, job.parts[k * ranges + range]);
+      sum = sum + job.parts[k * ranges + range];
     }
-    for (int half = team / 2; half > 0; half /= 2) {
-      add_to(sum, {from_lane(sum.a, half), from_lane(sum.jerk, half), from_lane(sum.snap, half),
-                   __shfl_xor_sync(whole_warp, sum.tide, half),
-                   __shfl_xor_sync(whole_warp, sum.passing, half)});
-    }
+    sum = over_lanes(sum, team);
     if (k < count && lane % team == 0) correct_one(job, targets[k], sum, turn);
   }
 }
@@ -221,13 +170,7 @@ __global__ void __launch_bounds__(threads, 1) loop_kernel(const __grid_constant_
   Progress& progress = *job.progress;
   unsigned turn = progress.turn, done = progress.done;
   double now = progress.now, steps = 0, pairs = 0;
-  if (done == 0) {
-    double earliest = cluster::never;
-    for (unsigned i = thread_in_grid(); i < job.blocks.count; i += gridDim.x * threads) {
-      earliest = fmin(earliest, job.blocks.next()[i]);
-    }
-    offer_warps_time(job.progress->earliest[turn], earliest);
-  }
+  if (done == 0) offer_all_times(job.blocks, progress.earliest[turn]);
   grid.sync();
 
   while (pairs < job.most_pairs) {
@@ -255,7 +198,7 @@ __global__ void __launch_bounds__(threads, 1) loop_kernel(const __grid_constant_
     if (done < active) continue;
     done = 0;
     turn ^= 1U;
-    if (progress.callers > 0 || progress.stalled != 0) break;
+    if (progress.paused()) break;
   }
   if (thread_in_grid() > 0) return;
   progress.turn = turn;
@@ -271,24 +214,7 @@ class Loop final : public cluster::BlockLoop {
   cluster::Pause run(const cluster::Blocks& blocks) override {
     const auto count = static_cast<unsigned>(blocks.count);
     const unsigned grid = std::min<unsigned>(device_.card().multiprocessors, blocks_for(count, 32));
-    const Job job = prepare(blocks, grid);
-    const auto never = std::bit_cast<unsigned long long>(cluster::never);
-    Progress progress{{never, never}};
-    device_.copy(job.progress, &progress, 1);
-    for (;;) {
-      std::array<void*, 1> arguments{const_cast<Job*>(&job)};
-      check(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(loop_kernel), grid, threads,
-                                        arguments.data(), 0, device_.stream()),
-            "launching a GPU kernel");
-      device_.download(std::span(&progress, 1), job.progress);
-      device_.pace();
-      const bool paused = progress.callers > 0 || progress.stalled != 0;
-      if (progress.done == 0 && (paused || progress.now == cluster::never)) break;
-    }
-    cluster::Pause pause{progress.now, {}, progress.steps, progress.stalled != 0};
-    if (progress.callers > 0) pause.callers = to_host(device_, job.callers, progress.callers);
-    std::sort(pause.callers.begin(), pause.callers.end());
-    return pause;
+    return run_until_pause(device_, loop_kernel, grid, prepare(blocks, grid));
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "sim/cuda/device.cuh"
+#include "sim/devices/links.hpp"
 #include "sim/forces/direct_solver.hpp"
 
 namespace orrery {
@@ -16,6 +17,8 @@ template <class Real>
 std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta, Ranks* ranks);
 
 }  // namespace gpu
+
+std::unique_ptr<Links<Cuda>> make_links(Cuda& device, Ranks& ranks);
 
 template <class Real>
 std::unique_ptr<MutualGravity<Cuda, Real>> make_gravity(Cuda& device, const Settings& settings,

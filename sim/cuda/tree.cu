@@ -1,8 +1,14 @@
 // The tree walk. A warp takes one group, and its lanes play two parts in turn. Each tests one cell,
-// and queues it whole, queues its bodies or stacks its children. Whenever a queue holds 32, those
-// go to shared memory and each lane adds them all to its own target.
+// and queues it as far or near, queues its bodies or stacks its children. Whenever 32 far cells
+// wait, each lane adds one to an Expansion of its own; those are added up at the end. Near cells
+// and bodies go to shared memory 32 at a time, and each lane adds them all to its own target.
+//
+// Where there are too few groups to fill the card, several warps share each one's stack. Each adds
+// the cells that it has tested, and their sums are joined at the end.
 
 #include "sim/cuda/gravity.cuh"
+#include "sim/forces/tree/expansion.hpp"
+#include "sim/forces/tree/far_zone.hpp"
 #include "sim/forces/tree/tree_solver.hpp"
 
 namespace orrery::gpu {
@@ -10,7 +16,7 @@ namespace {
 
 using namespace tree;
 
-constexpr int walk_warps = 2;
+constexpr int most_warps = 8;  ///< For one group.
 
 template <class Real>
 struct WarpMemory {
@@ -19,11 +25,13 @@ struct WarpMemory {
     Moments<Real> moments[32];
     Real softenings2[32];  ///< Of bodies.
   };
-  int cell_queue[64];
+  int far_queue[64], cell_queue[64];
   int body_queue[32 + largest_leaf];
-  // The stack follows. It stays in order of depth, with at most 32 entries of each generation.
+  int parents;  ///< That it puts on the stack in this round.
 
-  static __host__ __device__ std::size_t bytes(int generations) {
+  /// The stack follows those of all warps. It stays in order of depth, with at most 32 entries of
+  /// each generation from each warp.
+  static std::size_t bytes(int generations) {
     return sizeof(WarpMemory) + 32 * generations * sizeof(Children);
   }
 };
@@ -31,18 +39,19 @@ struct WarpMemory {
 template <class Real, Field field, Softening law>
 class GroupWalk {
  public:
-  __device__ GroupWalk(const Walk<Real>& walk, tree::Range group, WarpMemory<Real>& memory)
-      : walk_(walk), group_(group), memory_(memory) {}
+  __device__ GroupWalk(const Walk<Real>& walk, tree::Range group, WarpMemory<Real>* all)
+      : walk_(walk), group_(group), all_(all), memory_(all[threadIdx.y]) {}
 
   __device__ void run() {
     const Box<Real> box = group_box();
+    const FarZone<Real> zone = far_zone(box);
     const unsigned earlier_lanes = (1U << lane_) - 1;
-    Children* stack = reinterpret_cast<Children*>(&memory_ + 1);
-    if (lane_ == 0) stack[0] = Children::of(0, 1);
+    Children* stack = reinterpret_cast<Children*>(all_ + blockDim.y);
+    if (lane_ == 0 && threadIdx.y == 0) stack[0] = Children::of(0, 1);
+    __syncthreads();
     for (int height = 1; height > 0;) {
-      __syncwarp();
-      const int base = max(height - 4, 0);
-      const int entry = base + lane_ / 8;
+      const int base = max(height - 4 * static_cast<int>(blockDim.y), 0);
+      const int entry = base + 4 * threadIdx.y + lane_ / 8;
       const Children siblings = stack[min(entry, height - 1)];
       const bool present = entry < height && lane_ % 8 < siblings.count();
       const int index = siblings.first() + (present ? lane_ % 8 : 0);
@@ -50,16 +59,33 @@ class GroupWalk {
       const Reach<Real> reach = walk_.reaches[index];
       const bool opened = present && reach.touches(box);
       const bool whole = present && !opened && !(reach.radius2 < 0);
-      __syncwarp();
 
       const unsigned parents = __ballot_sync(whole_warp, opened && cell.children.any());
-      if (parents >> lane_ & 1) stack[base + __popc(parents & earlier_lanes)] = cell.children;
+      if (lane_ == 0) memory_.parents = __popc(parents);
+      __syncthreads();
+      int place = base + __popc(parents & earlier_lanes);
       height = base + __popc(parents);
+#pragma unroll 1
+      for (unsigned k = 1; k < blockDim.y; ++k) {
+        const unsigned other = threadIdx.y ^ k;
+        height += all_[other].parents;
+        place += other < threadIdx.y ? all_[other].parents : 0;
+      }
+      if (parents >> lane_ & 1) stack[place] = cell.children;
+      __syncthreads();
 
-      const unsigned accepted = __ballot_sync(whole_warp, whole);
-      if (whole) memory_.cell_queue[queued_cells_ + __popc(accepted & earlier_lanes)] = index;
-      queued_cells_ += __popc(accepted);
-      if (queued_cells_ >= 32) add_cells(queued_cells_ -= 32, 32);
+      const bool far = field == Field::acceleration && zone.holds(reach, cell);
+      const auto enqueue = [&](bool chosen, int* queue, int& length) {
+        const unsigned lanes = __ballot_sync(whole_warp, chosen);
+        if (chosen) queue[length + __popc(lanes & earlier_lanes)] = index;
+        length += __popc(lanes);
+        return length >= 32;
+      };
+      if (enqueue(whole && far, memory_.far_queue, queued_far_))
+        expand(zone, queued_far_ -= 32, 32);
+      if (enqueue(whole && !far, memory_.cell_queue, queued_cells_)) {
+        add_cells(queued_cells_ -= 32, 32);
+      }
 
       for (unsigned leaves = __ballot_sync(whole_warp, opened) & ~parents; leaves != 0;
            leaves &= leaves - 1) {
@@ -70,24 +96,57 @@ class GroupWalk {
         if (queued_bodies_ >= 32) add_bodies(queued_bodies_ -= 32, 32);
       }
     }
+    if (field == Field::acceleration) add_expansion(zone);
     add_cells(0, queued_cells_);
     add_bodies(0, queued_bodies_);
     write();
   }
 
  private:
-  __device__ Box<Real> group_box() const {
-    const Vector3<Real> at{target_.x, target_.y, target_.z};
-    Box<Real> box{at, at};
+  template <class Join>
+  static __device__ Real over_lanes(Real value, const Join& join) {
     for (int distance = 1; distance < 32; distance *= 2) {
-      const auto across = [&](const Vector3<Real>& v) {
-        return Vector3<Real>{__shfl_xor_sync(whole_warp, v.x, distance),
-                             __shfl_xor_sync(whole_warp, v.y, distance),
-                             __shfl_xor_sync(whole_warp, v.z, distance)};
-      };
-      box.include({across(box.low), across(box.high)});
+      value = join(value, __shfl_xor_sync(whole_warp, value, distance));
     }
-    return box;
+    return value;
+  }
+  static __device__ Real most(Real value) { return over_lanes(value, greater<Real>); }
+  static __device__ Real least(Real value) { return -most(-value); }
+
+  __device__ Vector3<Real> position() const { return {target_.x, target_.y, target_.z}; }
+
+  __device__ Box<Real> group_box() const {
+    return {{least(target_.x), least(target_.y), least(target_.z)},
+            {most(target_.x), most(target_.y), most(target_.z)}};
+  }
+
+  __device__ FarZone<Real> far_zone(const Box<Real>& box) const {
+    const Vector3<Real> d = position() - box.middle();
+    const bool shared = law == Softening::shared;
+    return {box.middle(), most(dot(d, d)), shared ? softening2_ : least(softening2_),
+            shared ? softening2_ : most(softening2_), walk_.theta};
+  }
+
+  __device__ void expand(const FarZone<Real>& zone, int first, int count) {
+    __syncwarp();
+    if (lane_ >= count) return;
+    const int index = memory_.far_queue[first + lane_];
+    const Reach<Real> at = walk_.reaches[index];
+    const Vector3<Real> d = Vector3<Real>{at.x, at.y, at.z} - zone.centre;
+    const Real softening2 =
+        pair_softening2<law>(zone.softening2, walk_.template softening2_of_cell<law>(index));
+    expansion_.add(d, Moments<Real>(walk_.moments[index]),
+                   inverse_distance(softened_distance2<Rounding::fast>(d, softening2)),
+                   zone.radius);
+  }
+
+  __device__ void add_expansion(const FarZone<Real>& zone) {
+    expand(zone, 0, queued_far_);
+#pragma unroll
+    for (Real& term : expansion_.terms)
+      term = over_lanes(term, [](Real a, Real b) { return a + b; });
+    sum_ +=
+        expansion_.pull_at((position() - zone.centre) * (zone.radius > 0 ? 1 / zone.radius : 0));
   }
 
   __device__ void add_cells(int first, int count) {
@@ -133,8 +192,14 @@ class GroupWalk {
     __syncwarp();
   }
 
-  __device__ void write() const {
-    if (lane_ >= group_.count) return;
+  __device__ void write() {
+    memory_.centres[lane_] = {sum_.x, sum_.y, sum_.z};
+    __syncthreads();
+    if (threadIdx.y > 0 || lane_ >= group_.count) return;
+    for (unsigned warp = 1; warp < blockDim.y; ++warp) {
+      const PointMass<Real> part = all_[warp].centres[lane_];
+      sum_ += Vector3<Real>{part.x, part.y, part.z};
+    }
     const std::uint32_t slot = walk_.slots[own_body_];
     if constexpr (field == Field::acceleration) {
       store_vector(walk_.out, walk_.count, slot, sum_);
@@ -145,31 +210,46 @@ class GroupWalk {
 
   const Walk<Real>& walk_;
   const tree::Range group_;
+  WarpMemory<Real>* all_;
   WarpMemory<Real>& memory_;
   const int lane_ = threadIdx.x;
   const int own_body_ = group_.first + min(lane_, group_.count - 1);
   const PointMass<Real> target_ = walk_.bodies[own_body_];
   const Real softening2_ = walk_.template softening2_of_body<law>(own_body_);
   Vector3<Real> sum_;
-  int queued_cells_ = 0, queued_bodies_ = 0;
+  Expansion<Real> expansion_;
+  int queued_far_ = 0, queued_cells_ = 0, queued_bodies_ = 0;
 };
 
+/// That a multiprocessor's registers are to hold.
+template <class Real>
+constexpr int resident_warps = sizeof(Real) == 4 ? 20 : 8;
+
 template <class Real, Field field, Softening law>
-__global__ void __launch_bounds__(32 * walk_warps)
-    walk_kernel(const Walk<Real> walk, tree::Range groups) {
+__global__ void __launch_bounds__(32 * resident_warps<Real>, 1)
+    walk_kernel(const Walk<Real> walk, int first_group) {
   extern __shared__ float4 shared[];
   await_earlier_kernels();
-  const int group = blockIdx.x * walk_warps + threadIdx.y;
-  if (group >= groups.count) return;
-  auto* memory =
-      reinterpret_cast<WarpMemory<Real>*>(reinterpret_cast<std::byte*>(shared) +
-                                          threadIdx.y * WarpMemory<Real>::bytes(walk.generations));
-  GroupWalk<Real, field, law>(walk, walk.groups[groups.first + group], *memory).run();
+  GroupWalk<Real, field, law>(walk, walk.groups[first_group + blockIdx.x],
+                              reinterpret_cast<WarpMemory<Real>*>(shared))
+      .run();
+}
+
+template <class Real>
+unsigned warps_for_each(const GpuInfo& card, const Walk<Real>& walk) {
+  const int room = 4 * resident_warps<Real> * card.multiprocessors;
+  int warps = most_warps;
+  while (warps > 1 &&
+         (walk.group_count > room / warps ||
+          warps * WarpMemory<Real>::bytes(walk.generations) > card.shared_memory_per_block)) {
+    warps /= 2;
+  }
+  return warps;
 }
 
 template <class Real>
 void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
-  constexpr double flops_per_body = 1.5e5;  // at the default θ
+  constexpr double flops_per_body = 5e4;  // at the default θ
   const double wanted = device.interactions_per_launch<Real>(flops_per_body) / 32;
   const int launches = static_cast<int>(std::max(1.0, walk.group_count / wanted));
   const int per_launch = static_cast<int>(blocks_for(walk.group_count, launches));
@@ -178,14 +258,14 @@ void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
     return field == Field::potential ? walk_kernel<Real, Field::potential, law>
                                      : walk_kernel<Real, Field::acceleration, law>;
   });
+  const unsigned warps = warps_for_each(device.card(), walk);
   for (int first = 0; first < walk.group_count; first += per_launch) {
     if (first > 0) device.pace();
-    const tree::Range groups{first, std::min(per_launch, walk.group_count - first)};
     device.launch(kernel,
-                  {blocks_for(groups.count, walk_warps),
-                   {32, walk_warps},
-                   walk_warps * WarpMemory<Real>::bytes(walk.generations)},
-                  walk, groups);
+                  {static_cast<unsigned>(std::min(per_launch, walk.group_count - first)),
+                   {32, warps},
+                   warps * WarpMemory<Real>::bytes(walk.generations)},
+                  walk, first);
   }
 }
 
@@ -193,7 +273,7 @@ void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
 
 template <class Real>
 std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta, Ranks* ranks) {
-  constexpr Shape shape{.leaf = 16, .group = 32, .region = 4096};
+  constexpr Shape shape{.leaf = 24, .group = 32, .region = 1024};
   return std::make_unique<TreeSolver<Cuda, Real>>(device, theta, shape, walk_tree<Real>, ranks);
 }
 

@@ -20,6 +20,28 @@ ORRERY_HOST_DEVICE Integer fetch_add(Integer& shared, Integer amount) {
 #endif
 }
 
+ORRERY_HOST_DEVICE inline void set_bits(unsigned long long& shared, unsigned long long bits) {
+#ifdef __CUDA_ARCH__
+  if ((*static_cast<volatile unsigned long long*>(&shared) & bits) != bits) atomicOr(&shared, bits);
+#else
+  const std::atomic_ref word(shared);
+  if ((word.load(std::memory_order_relaxed) & bits) != bits) word |= bits;
+#endif
+}
+
+/// True for the last of so many threads, which then sees what the others wrote before they came.
+/// The count is left at 0 again.
+ORRERY_HOST_DEVICE inline bool arrives_last(int& arrived, int threads) {
+#ifdef __CUDA_ARCH__
+  int before;
+  asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], 1;" : "=r"(before) : "l"(&arrived) : "memory");
+#else
+  const int before = std::atomic_ref(arrived).fetch_add(1, std::memory_order_acq_rel);
+#endif
+  if (before + 1 == threads) arrived = 0;
+  return before + 1 == threads;
+}
+
 /// Of a value that other threads may be changing.
 ORRERY_HOST_DEVICE inline std::uint32_t load_shared(std::uint32_t& shared) {
 #ifdef __CUDA_ARCH__

@@ -39,10 +39,14 @@ class Ranks {
   /// Takes a message for each rank, and returns one from each.
   virtual std::vector<Message> exchange(std::vector<Message> to_each) = 0;
 
-  /// That this rank has handed to the calls above, for other ranks.
-  virtual std::int64_t bytes_sent() const = 0;
-  /// That it has spent in them, which is mostly waiting.
-  virtual double seconds_in_calls() const = 0;
+  /// That this rank has sent to others.
+  std::int64_t bytes_sent() const { return bytes_; }
+  /// That it has spent in such calls, which is mostly waiting.
+  double seconds_in_calls() const { return seconds_; }
+  void book(double seconds, std::size_t bytes) {
+    seconds_ += seconds;
+    bytes_ += static_cast<std::int64_t>(bytes);
+  }
 
   /// Prints the reason and ends every rank with an error.
   [[noreturn]] virtual void abort(const std::string& reason) = 0;
@@ -63,6 +67,10 @@ class Ranks {
       throw;  // the compiler cannot tell that no override returns
     }
   }
+
+ private:
+  std::int64_t bytes_ = 0;
+  double seconds_ = 0;
 };
 
 }  // namespace orrery

@@ -7,7 +7,7 @@
 namespace orrery {
 
 /// The threads of a `for_each` that share one task: a warp on the GPU, and one on the CPU. All of
-/// them must come to each `meet` and `least`.
+/// them must come to each of its calls.
 template <bool on_gpu>
 struct Team {
   static constexpr unsigned size = on_gpu ? 32 : 1;
@@ -25,6 +25,15 @@ struct Team {
 #ifdef __CUDA_ARCH__
     for (int half = size / 2; half > 0; half /= 2) {
       value = std::fmin(value, __shfl_xor_sync(0xffffffffU, value, half));
+    }
+#endif
+    return value;
+  }
+
+  ORRERY_HOST_DEVICE double total(double value) const {
+#ifdef __CUDA_ARCH__
+    for (int half = size / 2; half > 0; half /= 2) {
+      value += __shfl_xor_sync(0xffffffffU, value, half);
     }
 #endif
     return value;

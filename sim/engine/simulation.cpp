@@ -27,7 +27,7 @@ Pace pace_of(const Settings& settings, DeviceKind device) {
   const bool tree = settings.solver == SolverKind::tree;
   if (device == DeviceKind::gpu) {
     const GpuInfo& card = gpu_survey().gpus.front();
-    return {tree ? 7e-4 : 8e-6, single ? card.peak_single_flops : card.peak_double_flops,
+    return {tree ? 3.5e-4 : 8e-6, single ? card.peak_single_flops : card.peak_double_flops,
             (tree ? 2000 : 200) / card.bandwidth};
   }
   const CpuInfo cpu = cpu_info();
@@ -50,7 +50,7 @@ double evaluation_seconds(const Settings& settings, DeviceKind device, double bo
   if (settings.solver == SolverKind::tree) {
     sources =
         std::min(with_mass, 35 * std::log2(with_mass + 1) / (settings.theta * settings.theta));
-    cost = 125;
+    cost = device == DeviceKind::gpu ? 35 : 75;
   }
   const double threading = device == DeviceKind::cpu && bodies < 256 ? cpu_info().cores : 1;
   double operations = sources * cost;

@@ -29,7 +29,7 @@ std::string energy_cures(const Settings& settings) {
 bool same_warnings(const Settings& a, const Settings& b) {
   return same_forces(a, b) && a.dt == b.dt && a.integrator == b.integrator &&
          a.precision == b.precision && a.solver == b.solver && a.theta == b.theta &&
-         a.eta == b.eta && a.levels == b.levels;
+         a.eta == b.eta && a.levels == b.levels && a.neighbours == b.neighbours;
 }
 
 void collect_warnings(const State& state, std::size_t run, std::vector<RunWarning>& warnings) {

@@ -30,7 +30,8 @@ std::string in_panel_words(const std::string& message) {
       {"integrator", "Integrator"}, {"kernel", "Kernel"},           {"precision", "Precision"},
       {"rounding", "Rounding"},     {"remove-beyond", "Remove at"}, {"softening", "Softening"},
       {"solver", "Solver"},         {"theta", "Opening θ"},         {"threads", "Threads"},
-      {"stop-on", "Stop on"},       {"eta", "Accuracy η"},          {"levels", "Halvings"}};
+      {"stop-on", "Stop on"},       {"eta", "Accuracy η"},          {"levels", "Halvings"},
+      {"neighbours", "Neighbours"}};
   std::string text;
   bool setting = false;  // within "set A to 1, or B to 2"
   for (std::size_t at = 0; at < message.size();) {

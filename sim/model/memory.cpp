@@ -7,6 +7,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/devices/hardware.hpp"
+#include "sim/model/neighbours.hpp"
 
 namespace orrery {
 
@@ -26,14 +27,18 @@ double engine_bytes_per_body(const Settings& settings) {
   bytes += copies * constant_bytes + 76 * contact_tests + 28 * escape_tests;
   if (!settings.forces.empty()) numbers += 3;
   for (const Force& force : settings.forces) numbers += force.row().work_numbers;
-  if (integrator.own_sum) numbers += 47;
+  if (integrator.own_sum) {
+    const unsigned room = room_for_neighbours(settings, max_bodies);
+    numbers += room > 0 ? 86 : 48;
+    bytes += 4 * room;
+  }
   if (settings.levels > 0) {
     numbers += settings.solver == SolverKind::tree ? 5 : 15;  // copies of the active bodies
     bytes += 24;
   }
   if (settings.solver == SolverKind::tree) {
-    numbers += own_lengths ? 14 : 12;  // with a cell for every four bodies
-    bytes += 64;
+    numbers += own_lengths ? 17 : 15;  // with a cell for every four bodies
+    bytes += 76;
   } else {
     numbers += settings.rounding == Rounding::fast && settings.kernel == Kernel::tuned ? 13 : 3;
   }

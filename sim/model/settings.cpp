@@ -144,6 +144,9 @@ std::vector<SettingRow> method_rows() {
       number("eta", &Settings::eta, {1e-5, 0.1},
              "Of the steps of hermite and of --levels, which go as its square root: smaller is "
              "slower and more accurate."),
+      choice("neighbours", &Settings::neighbours, {"auto", "on", "off"},
+             "Whether hermite sums far stars less often than near ones: quicker, and less "
+             "accurate. auto does from 16,384 stars, unless --eta is under 0.01."),
   };
 }
 

@@ -21,6 +21,7 @@ enum class DeviceKind : std::uint8_t { automatic, cpu, gpu };
 enum class Precision : std::uint8_t { float64, float32 };
 enum class SolverKind : std::uint8_t { direct, tree };
 enum class Kernel : std::uint8_t { tuned, tiled, global, serial };
+enum class Neighbours : std::uint8_t { automatic, on, off };
 enum class Collisions : std::uint8_t { none, merge };
 enum class TimeDirection : std::uint8_t { forward, backward };
 
@@ -51,6 +52,7 @@ struct Settings {
   double theta = 0.6;
   double eta = 0.02;        ///< Block steps go as its square root.
   std::int64_t levels = 0;  ///< How often a body may halve `dt`.
+  Neighbours neighbours = Neighbours::automatic;
 
   // The model. SofteningLengths reads the three kinds of softening together.
   Units units = Units::nbody;

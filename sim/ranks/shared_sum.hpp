@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/devices/links.hpp"
 #include "sim/forces/direct_solver.hpp"
 #include "sim/ranks/service.hpp"
 
@@ -22,6 +23,7 @@ class PartOfSum {
   PartOfSum(D& device, const Settings& settings, Ranks& ranks)
       : device_(device),
         ranks_(ranks),
+        links_(make_links(device, ranks)),
         solver_(make_part_of_sum<Real>(device, settings, ranks.part())) {}
 
   void prepare(const Bodies<Real>& bodies) {
@@ -32,14 +34,13 @@ class PartOfSum {
   /// Whole only on rank 0, as is the potential.
   Accelerations<Real> accelerations(const ForceRequest<Real>& request) {
     const std::size_t targets = request.targets(), count = request.bodies.count;
+    share(request.bodies);
     Real* sums = sums_.data();
     Accelerations<Real> part;
     unless_interrupted([&] { part = solver_->add(request, {}); });
     unless_interrupted([&] { list(request, part); });
-    std::vector<Real> listed = to_host(device_, sums, 3 * targets);
-    ranks_.add_up(listed);
+    links_->add_up(std::span(sums, 3 * targets));
     if (ranks_.own() != 0) return {};
-    device_.upload(sums, std::span<const Real>(listed));
     if (request.active == nullptr) return {sums};
     reserve(by_slot_, 3 * count);
     unless_interrupted([&] { spread(request); });
@@ -47,6 +48,7 @@ class PartOfSum {
   }
 
   double potential(const Bodies<Real>& bodies) {
+    share(bodies);
     device_.watch(never_stop);  // only the solver knows how many terms there would have been
     std::vector<double> terms = solver_->pair_energies(bodies);
     ranks_.add_up(terms);
@@ -77,6 +79,12 @@ class PartOfSum {
   }
 
  private:
+  /// Rank 0's positions are only read.
+  void share(const Bodies<Real>& bodies) {
+    const std::span<Real> all(const_cast<Real*>(bodies.position), std::size_t{3} * bodies.count);
+    links_->broadcast(std::as_writable_bytes(all));
+  }
+
   /// The other ranks wait for this one, even if its result is no longer wanted.
   template <class Work>
   void unless_interrupted(const Work& work) {
@@ -89,6 +97,7 @@ class PartOfSum {
 
   D& device_;
   Ranks& ranks_;
+  std::unique_ptr<Links<D>> links_;
   std::unique_ptr<DirectSolver<D, Real>> solver_;
   Buffer<D, Real> sums_, by_slot_;
   bool interrupted_ = false;
@@ -117,15 +126,14 @@ class SharedSum final : public MutualGravity<D, Real> {
   Accelerations<Real> add(const ForceRequest<Real>& request,
                           Accelerations<Real> /*so_far*/) override {
     const std::size_t listed = request.active != nullptr ? request.active_count : 0;
-    others_.call(Message::of(Call::accelerations, positions(request.bodies),
-                             to_host(this->device_, request.active, listed)));
+    others_.call(Message::of(Call::accelerations, to_host(this->device_, request.active, listed)));
     const auto sum = ranks_.together([&] { return own_.accelerations(request); });
     if (own_.was_interrupted()) throw Interrupted();
     return sum;
   }
 
   double potential(const Bodies<Real>& bodies) override {
-    others_.call(Message::of(Call::potential, positions(bodies)));
+    others_.call(Message::of(Call::potential));
     return ranks_.together([&] { return own_.potential(bodies); });
   }
 
@@ -134,10 +142,6 @@ class SharedSum final : public MutualGravity<D, Real> {
     Message message;
     put_settings(message, settings);
     return std::vector<Message>(ranks.count(), message);
-  }
-
-  std::vector<Real> positions(const Bodies<Real>& bodies) {
-    return to_host(this->device_, bodies.position, std::size_t{3} * bodies.count);
   }
 
   Ranks& ranks_;
@@ -162,10 +166,10 @@ class SumService final : public Service {
       bodies_.gm = gm_.data();
       const bool by_body = receive<Real>(call, softening2_) > 0;
       bodies_.softening2_by_body = by_body ? softening2_.data() : nullptr;
+      reserve(position_, std::size_t{3} * bodies_.count);
+      bodies_.position = position_.data();
       return own_.prepare(bodies_);
     }
-    receive<Real>(call, position_);
-    bodies_.position = position_.data();
     if (kind == Call::potential) return void(own_.potential(bodies_));
     ForceRequest<Real> request;
     request.bodies = bodies_;

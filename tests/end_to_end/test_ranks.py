@@ -1,6 +1,7 @@
 """Runs and sweeps under mpirun give what they give without it."""
 
 import contextlib
+import ctypes
 import json
 import os
 import signal
@@ -19,6 +20,8 @@ DEVICE = ["--device", "gpu" if os.environ.get("ORRERY_REQUIRE_GPU") == "1" else 
 LEVELS = ["--integrator", "leapfrog", "--levels", 3]
 EXACT = ["plummer", "--bodies", 700, "--rounding", "fused", *DEVICE]
 GALAXY = ["spiral", "--bodies", 6000, "--softening", "0.3,halo=0.8", "--solver", "tree", *DEVICE]
+# It has no cusp, which would scatter the worst errors by chance.
+HALO = ["--with", "plummer:mass=20,radius=5"]
 SWEEP = ["sweep", "two-giants", "--vary", "Saturn.semi_major_axis=6:12:41", "--megno", *DEVICE]
 
 
@@ -93,7 +96,7 @@ def test_a_fast_direct_sum_differs_only_by_rounding(orrery, scene):
 
 @pytest.mark.parametrize(
     ("method", "counts"),
-    [(["--dt", 0.001], (1, 2, 3)), (["--dt", 0.004, *LEVELS, "--with", "milky-way"], (2, 10))],
+    [(["--dt", 0.001], (1, 2, 3)), (["--dt", 0.004, *LEVELS, *HALO], (2, 10))],
     ids=["shared steps", "levels"],
 )
 def test_a_divided_tree_is_as_near_the_direct_sum_as_a_whole_one(orrery, method, counts):
@@ -135,6 +138,33 @@ def test_ranks_exchange_less_than_their_bodies(orrery, bodies, seed):
     run = ["run", "antennae", "--bodies", bodies, *seed, "--solver", "tree", *DEVICE]
     first, later = (over(orrery, 2, *run, "--steps", steps) for steps in (1, 3))
     assert later["bytes_exchanged"] - first["bytes_exchanged"] < 2 * bodies * 16 / 2
+
+
+def test_gpus_exchange_through_nccl(orrery, tmp_path):
+    if "gpu" not in DEVICE:
+        pytest.skip("needs a GPU")
+    try:
+        ctypes.CDLL("libnccl.so.2")
+    except OSError:
+        pytest.skip("needs NCCL")
+    # NCCL lets ranks share a card only if they seem to be on different hosts.
+    script = tmp_path / "rank"
+    script.write_text(
+        "#!/bin/sh\nexport NCCL_HOSTID=$OMPI_COMM_WORLD_RANK NCCL_SOCKET_IFNAME=lo\n"
+        "export NCCL_IB_DISABLE=1 NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=COLL NCCL_DEBUG_FILE=nccl.%p\n"
+        f'exec "{orrery.program}" "$@"\n'
+    )
+    script.chmod(0o755)
+    exact = ["run", *EXACT, "--steps", 2]
+    tree = ["run", *GALAXY, "--steps", 2, "--output"]
+    alone = orrery.json(*exact)
+    over(orrery, 3, *tree, "host.h5")
+    orrery.program = str(script)
+    assert over(orrery, 2, *exact)["state_hash"] == alone["state_hash"]
+    over(orrery, 3, *tree, "nccl.h5")
+    assert np.array_equal(last_positions(orrery, "nccl.h5"), last_positions(orrery, "host.h5"))
+    log = "".join(path.read_text() for path in tmp_path.glob("nccl.[0-9]*"))
+    assert all(call in log for call in ("Broadcast", "Reduce", "Send", "Recv"))
 
 
 def test_a_trajectory_resumes_with_any_number_of_ranks(orrery, tmp_path):
@@ -208,7 +238,7 @@ def test_a_sweep_resumes_with_other_ranks_from_where_its_systems_were(orrery, tm
         with contextlib.suppress(ProcessLookupError):
             os.kill(ranks[0], signal.SIGTERM)
         job.wait(timeout=60)
-    assert over(orrery, 3, "sweep", "--resume", "map.h5")["steps"] < alone["steps"]
+    assert over(orrery, 3, "sweep", "--resume", "map.h5", *DEVICE)["steps"] < alone["steps"]
     assert_same_results(tmp_path / "alone.h5", tmp_path / "map.h5")
 
 

@@ -117,6 +117,7 @@ void draw_run_tab(const UiContext& ui) {
     note("That step is the longest: each body halves it as it needs.");
     setting_control(ui, "Accuracy η", "eta");
   }
+  if (integrator_of(ui.run.settings).own_sum) setting_control(ui, "Neighbours", "neighbours");
   setting_control(ui, "Direction", "direction");
   draw_forces(ui);
   if (!gpu_survey().usable()) {

@@ -3,6 +3,7 @@
 // What a walk sees of the tree (Barnes and Hut 1986): cells with their quadrupoles, and groups of
 // neighbouring bodies that share one list of interactions (Barnes 1990).
 
+#include <algorithm>
 #include <cstdint>
 
 #include "sim/physics/gravity.hpp"
@@ -10,6 +11,23 @@
 namespace orrery::tree {
 
 inline constexpr int largest_leaf = 32;
+
+/// The error that one cell may bring into an Expansion, as a share of the pull round it. It leaves
+/// the errors of galaxies and clusters about as the cells' quadrupoles make them.
+template <class Real>
+ORRERY_HOST_DEVICE Real expansion_tolerance(Real theta) {
+  return Real(1.3e-3) * theta * theta * theta * theta * theta;
+}
+
+/// In one instruction on either device.
+template <class Real>
+ORRERY_HOST_DEVICE Real greater(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  return std::fmax(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
 
 /// Bodies that are consecutive in key order.
 struct alignas(8) Range {
@@ -34,7 +52,8 @@ struct Children {
 struct alignas(16) Cell {
   Range bodies;
   Children children;
-  int level;  ///< Of its cube in the Grid.
+  /// It may go into the Expansion of a group at a distance r where r² (r / radius)⁴ is above this.
+  float far2;
 };
 
 template <class Real>
@@ -47,10 +66,14 @@ struct Box {
     low = {least(low.x, other.low.x), least(low.y, other.low.y), least(low.z, other.low.z)};
     high = {most(high.x, other.high.x), most(high.y, other.high.y), most(high.z, other.high.z)};
   }
+
+  ORRERY_HOST_DEVICE Vector3<Real> middle() const { return low + (high - low) / 2; }
+  ORRERY_HOST_DEVICE Real longest_side() const {
+    return std::max(std::max(high.x - low.x, high.y - low.y), high.z - low.z);
+  }
 };
 
-/// A cell is opened for whatever lies within l/θ + δ of its centre of mass. l is the longest side
-/// of the box round its bodies with mass, and δ the distance between the two centres.
+/// A cell is opened for whatever lies within a radius of its centre of mass: see opening.hpp.
 template <class Real>
 struct alignas(16) Reach {
   Real x, y, z;
@@ -58,12 +81,11 @@ struct alignas(16) Reach {
 
   ORRERY_HOST_DEVICE bool touches(const Box<Real>& box) const {
     const auto gap = [](Real at, Real low, Real high) {
-      const Real outside = low - at > at - high ? low - at : at - high;
-      return outside > 0 ? outside : 0;
+      return greater(greater(low - at, at - high), Real(0));
     };
     const Vector3<Real> d{gap(x, box.low.x, box.high.x), gap(y, box.low.y, box.high.y),
                           gap(z, box.low.z, box.high.z)};
-    return dot(d, d) <= radius2;
+    return softened_distance2<Rounding::fast>(d, Real(0)) <= radius2;
   }
 };
 

@@ -4,12 +4,16 @@
 // lie, and gets from each the part of that rank's tree which those groups could open.
 
 #include <algorithm>
+#include <bit>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "sim/devices/atomic.hpp"
-#include "sim/devices/device.hpp"
-#include "sim/forces/tree/branches.hpp"
+#include "sim/devices/links.hpp"
+#include "sim/forces/tree/foreign_tree.hpp"
+#include "sim/forces/tree/grid.hpp"
+#include "sim/forces/tree/outlines.hpp"
 #include "sim/forces/tree/regions.hpp"
 
 namespace orrery::tree {
@@ -17,27 +21,27 @@ namespace orrery::tree {
 template <Device D, class Real>
 class EssentialTrees {
  public:
-  EssentialTrees(D& device, Ranks& ranks) : device_(device), ranks_(ranks) {}
+  EssentialTrees(D& device, Ranks& ranks)
+      : device_(device), ranks_(ranks), links_(make_links(device, ranks)) {}
 
   /// The same groups' walk through the bodies of all other ranks, but for its output.
   Walk<Real> exchange(const Walk<Real>& own, const Regions& regions) {
     const Outlines<Real> outlines(ranks_.to_all(Message::of(region_boxes(own, regions))));
     place(outlines_, outlines.boxes);
-    const int end = own.targets.first + own.targets.count;
-    branches_.join(ranks_.exchange(pack(own, choose(own, outlines.leaves))), end);
+    const std::vector<Sizes> sent = pack(own, choose(own, outlines.leaves));
 
-    Walk<Real> walk = own;
-    walk.cells = place(cells_, branches_.cells);
-    walk.reaches = place(reaches_, branches_.reaches);
-    walk.moments = place(moments_, branches_.moments);
-    walk.generations = branches_.generations;
-    walk.bodies = place(bodies_, branches_.bodies, own.bodies, own.targets);
-    if (own.law() == Softening::by_body) {
-      walk.cell_softening = place(softenings_, branches_.softenings);
-      walk.body_softening2 =
-          place(softening2_, branches_.softening2, own.body_softening2, own.targets);
+    std::vector<Message> notices;
+    for (const Sizes& sizes : sent) notices.push_back(Message::of(sizes, own.generations));
+    std::vector<Sizes> received;
+    int generations = 0;
+    for (Message& notice : ranks_.exchange(std::move(notices))) {
+      received.push_back(notice.next<Sizes>());
+      generations = std::max(generations, notice.next<int>());
     }
-    return walk;
+    pass(sent_cells_, sent, received_cells_, received, &Sizes::cells);
+    pass(sent_bodies_, sent, received_bodies_, received, &Sizes::bodies);
+    received.erase(received.begin() + ranks_.own());
+    return join(own, received, generations);
   }
 
   // The rest is public because CUDA allows no kernel lambda in a private function.
@@ -132,7 +136,8 @@ class EssentialTrees {
     return end;
   }
 
-  std::vector<Message> pack(const Walk<Real>& own, int listed) {
+  /// Returns how much goes to each rank.
+  std::vector<Sizes> pack(const Walk<Real>& own, int listed) {
     std::vector<Sizes> sizes = to_host(device_, sizes_.data(), ranks_.count());
     sizes[ranks_.own()] = {};
     std::vector<Sizes> starts{{}};
@@ -149,7 +154,7 @@ class EssentialTrees {
       const Chosen one = list[k];
       const Cell cell = own.cells[one.cell];
       const bool by_body = own.body_softening2 != nullptr;
-      Cell sent{};
+      Cell sent{{}, {}, cell.far2};
       if (one.first >= 0 && cell.children.any()) {
         sent.children = Children::of(one.first, cell.children.count());
       } else if (one.first >= 0) {
@@ -165,14 +170,57 @@ class EssentialTrees {
                                                           by_body ? own.body_softening2[i] : 0};
       }
     });
-    std::vector<Message> messages(ranks_.count());
-    for (int rank = 0; rank < ranks_.count(); ++rank) {
-      if (rank == ranks_.own()) continue;
-      messages[rank].put(own.generations,
-                         to_host(device_, cells + starts[rank].cells, sizes[rank].cells),
-                         to_host(device_, bodies + starts[rank].bodies, sizes[rank].bodies));
+    return sizes;
+  }
+
+  Walk<Real> join(const Walk<Real>& own, const std::vector<Sizes>& received, int generations) {
+    const auto branches = static_cast<int>(received.size());
+    std::vector<int> starts(2 * received.size());
+    Sizes all{};
+    for (int k = 0; k < branches; ++k) {
+      starts[k] = std::exchange(all.cells, all.cells + received[k].cells);
+      starts[branches + k] = std::exchange(all.bodies, all.bodies + received[k].bodies);
     }
-    return messages;
+    const int upper = ForeignTree<Real>::upper_cells(branches), count = upper + all.cells;
+    require_few_enough(count);
+    make_room(cells_, count);
+    make_room(reaches_, count);
+    make_room(moments_, count);
+    make_room(softenings_, count);
+    const int* start = place(starts_, starts);
+    const int end = own.targets.first + own.targets.count;
+    const ForeignTree<Real> tree{
+        branches,      start,           start + branches, end,
+        cells_.data(), reaches_.data(), moments_.data(),  softenings_.data()};
+    const SentCell<Real>* cells = received_cells_.data();
+    device_.for_each(count, [=] ORRERY_KERNEL(std::size_t k) {
+      const int index = static_cast<int>(k) - upper;
+      index < 0 ? tree.set_upper(static_cast<int>(k)) : tree.set_received(index, cells[index]);
+    });
+
+    // The targets keep their places, in front of the others' bodies.
+    const bool by_body = own.law() == Softening::by_body;
+    make_room(bodies_, end + all.bodies);
+    make_room(softening2_, by_body ? end + all.bodies : 0);
+    PointMass<Real>* points = bodies_.data();
+    Real* softening2 = by_body ? softening2_.data() : nullptr;
+    const SentBody<Real>* bodies = received_bodies_.data();
+    device_.for_each(own.targets.count + all.bodies, [=] ORRERY_KERNEL(std::size_t k) {
+      const int i = own.targets.first + static_cast<int>(k);
+      const SentBody<Real>* sent = i < end ? nullptr : bodies + (i - end);
+      points[i] = i < end ? own.bodies[i] : PointMass<Real>{sent->x, sent->y, sent->z, sent->gm};
+      if (by_body) softening2[i] = i < end ? own.body_softening2[i] : sent->softening2;
+    });
+
+    Walk<Real> walk = own;
+    walk.cells = tree.cells;
+    walk.reaches = tree.reaches;
+    walk.moments = tree.moments;
+    walk.cell_softening = tree.softenings;
+    walk.generations = generations + static_cast<int>(std::bit_width(received.size())) / 3 + 1;
+    walk.bodies = points;
+    walk.body_softening2 = softening2;
+    return walk;
   }
 
  private:
@@ -188,28 +236,42 @@ class EssentialTrees {
     buffer = std::move(larger);
   }
 
-  /// Uploads `values`, behind a copy of a range of `before` that keeps its place.
   template <class T>
-  T* place(Buffer<D, T>& buffer, const std::vector<T>& values, const T* before = nullptr,
-           Range range = {}) {
-    const std::size_t start = range.first + range.count;
-    make_room(buffer, start + values.size());
-    if (range.count > 0)
-      device_.copy(buffer.data() + range.first, before + range.first, range.count);
-    device_.upload(buffer.data() + start, std::span<const T>(values));
+  T* place(Buffer<D, T>& buffer, const std::vector<T>& values) {
+    make_room(buffer, values.size());
+    device_.upload(buffer.data(), std::span<const T>(values));
     return buffer.data();
+  }
+
+  /// Both buffers hold the ranks' shares one after another.
+  template <class T>
+  void pass(const Buffer<D, T>& out, const std::vector<Sizes>& sent, Buffer<D, T>& in,
+            const std::vector<Sizes>& received, int Sizes::*size) {
+    std::size_t total = 0;
+    for (const Sizes& sizes : received) total += sizes.*size;
+    make_room(in, total);
+    std::vector<std::span<const std::byte>> to_each;
+    std::vector<std::span<std::byte>> from_each;
+    T *from = out.data(), *to = in.data();
+    for (std::size_t rank = 0; rank < sent.size(); ++rank) {
+      to_each.push_back(std::as_bytes(std::span<T>(from, sent[rank].*size)));
+      from_each.push_back(std::as_writable_bytes(std::span<T>(to, received[rank].*size)));
+      from += sent[rank].*size;
+      to += received[rank].*size;
+    }
+    links_->exchange(to_each, from_each);
   }
 
   D& device_;
   Ranks& ranks_;
+  std::unique_ptr<Links<D>> links_;
   Buffer<D, Region> regions_;
-  Buffer<D, int> listed_regions_;
+  Buffer<D, int> listed_regions_, starts_;
   Buffer<D, Box<Real>> outlines_;
   Buffer<D, Chosen> chosen_;
   Buffer<D, Sizes> sizes_;  ///< Of each rank's message, and then of the list of the Chosen.
-  Buffer<D, SentCell<Real>> sent_cells_;
-  Buffer<D, SentBody<Real>> sent_bodies_;
-  Branches<Real> branches_;
+  Buffer<D, SentCell<Real>> sent_cells_, received_cells_;
+  Buffer<D, SentBody<Real>> sent_bodies_, received_bodies_;
   Buffer<D, Cell> cells_;
   Buffer<D, Reach<Real>> reaches_;
   Buffer<D, Moments<Real>> moments_;

@@ -15,63 +15,30 @@ class FarZone {
  public:
   Vector3<Real> centre;
   Real radius = 0;
-  Real softening2 = 0;
+  Real softening2 = 0;  ///< The expansion has one for the whole group.
 
-  /// `box` is round the group's bodies.
-  template <Softening law>
-  static ORRERY_HOST_DEVICE FarZone of(const Walk<Real>& walk, Range group, const Box<Real>& box) {
-    FarZone zone;
-    zone.centre = box.low + (box.high - box.low) / 2;
-    Real radius2 = 0, least_softening2 = INFINITY;
-    for (int i = group.first; i < group.first + group.count; ++i) {
-      radius2 = std::max(radius2, zone.distance2(walk.bodies[i]));
-      const Real own = walk.template softening2_of_body<law>(i);
-      zone.softening2 = std::max(zone.softening2, own);
-      least_softening2 = std::min(least_softening2, own);
-    }
-    zone.radius = std::sqrt(radius2);
-    // These two leave the errors of galaxies and clusters as the cells' quadrupoles make them.
-    const Real theta2 = walk.theta * walk.theta;
-    const Real tolerance = Real(2e-4) * theta2 * theta2, widest2 = Real(0.3) * theta2;
-    // The expansion has one softening for the whole group.
-    zone.nearest2_ = std::max(radius2 / widest2, (zone.softening2 - least_softening2) / tolerance);
-    zone.weight_ = radius2 / (tolerance * zone.typical_pull(walk)) * radius2;
-    return zone;
+  FarZone() = default;
+
+  /// The group's bodies lie within √`radius2` of `middle`.
+  ORRERY_HOST_DEVICE FarZone(const Vector3<Real>& middle, Real radius2, Real least_softening2,
+                             Real most_softening2, Real theta)
+      : centre(middle),
+        radius(std::sqrt(radius2)),
+        softening2(most_softening2),
+        inverse_radius2_(1 / radius2),
+        nearest2_(std::max(radius2 / (Real(0.56) * theta * theta),
+                           4 * (most_softening2 - least_softening2) / expansion_tolerance(theta))) {
   }
 
-  ORRERY_HOST_DEVICE bool holds(const Reach<Real>& cell, Real gm) const {
-    const Real r2 = distance2(cell);
-    return std::min(r2 * r2 * r2 - gm * weight_, r2 - nearest2_) > 0;  // and not if that is NaN
+  ORRERY_HOST_DEVICE bool holds(const Reach<Real>& at, const Cell& cell) const {
+    const Real r2 =
+        softened_distance2<Rounding::fast>(Vector3<Real>{at.x, at.y, at.z} - centre, Real(0));
+    const Real ratio2 = r2 * inverse_radius2_;
+    return std::min(r2 * ratio2 * ratio2 - cell.far2, r2 - nearest2_) > 0;  // false for NaN
   }
 
  private:
-  template <class Point>
-  ORRERY_HOST_DEVICE Real distance2(const Point& at) const {
-    const Vector3<Real> d = Vector3<Real>{at.x, at.y, at.z} - centre;
-    return dot(d, d);
-  }
-
-  /// The greatest that is met in going down from the root, each time to the child that pulls most.
-  ORRERY_HOST_DEVICE Real typical_pull(const Walk<Real>& walk) const {
-    Real greatest = 0;
-    for (Children siblings = Children::of(0, 1);;) {
-      int chosen = siblings.first();
-      Real most = 0;
-      for (int i = siblings.first(); i < siblings.first() + siblings.count(); ++i) {
-        const Reach<Real> reach = walk.reaches[i];
-        if (reach.radius2 < 0) continue;
-        const Real size2 = reach.radius2 * walk.theta * walk.theta + radius * radius;
-        const Real pull = walk.moments[i].gm / (distance2(reach) + size2 + softening2);
-        if (pull > most) chosen = i;
-        most = std::max(most, pull);
-      }
-      greatest = std::max(greatest, most);
-      siblings = walk.cells[chosen].children;
-      if (!siblings.any()) return greatest;
-    }
-  }
-
-  Real nearest2_ = 0, weight_ = 0;
+  Real inverse_radius2_ = 0, nearest2_ = 0;
 };
 
 }  // namespace orrery::tree

@@ -2,22 +2,49 @@
 
 #include <algorithm>
 
+#include "sim/devices/atomic.hpp"
 #include "sim/forces/tree/cells.hpp"
 
 namespace orrery::tree {
 
-/// Sums a cell's moments from its children or its bodies, and finds how near it may be taken whole.
+struct alignas(16) Ancestry {
+  int parent;    ///< −1 for the root.
+  int branches;  ///< Those of its children that are no leaves.
+  int weighed;   ///< Of those, so far.
+  /// That bodies in and near it feel. A dominant point mass is left out, so that the pull of the
+  /// light bodies round it on each other stays accurate.
+  float pull;
+};
+
+/// Sums each cell's moments from its children or its bodies.
 template <class Real>
 struct Weigher {
   const PointMass<Real>* bodies;
-  const Cell* cells;
+  Cell* cells;
+  Ancestry* ancestry;
   Box<Real>* boxes;
   Reach<Real>* reaches;
   Moments<Real>* moments;
-  Real inverse_theta;
+  Real softening2;
   const Real* body_softening2;  ///< Null if all share one.
   CellSoftening<Real>* softenings;
 
+  ORRERY_HOST_DEVICE void weigh_if_leaf(std::size_t index) const {
+    if (!cells[index].children.any()) weigh(static_cast<int>(index));
+  }
+
+  /// Weighs a cell that has only leaves, and then each above it that was waiting for this one
+  /// alone.
+  ORRERY_HOST_DEVICE void weigh_upward(std::size_t start) const {
+    if (!cells[start].children.any() || ancestry[start].branches > 0) return;
+    for (auto index = static_cast<int>(start);;) {
+      weigh(index);
+      index = ancestry[index].parent;
+      if (index < 0 || !arrives_last(ancestry[index].weighed, ancestry[index].branches)) return;
+    }
+  }
+
+ private:
   ORRERY_HOST_DEVICE void weigh(int index) const {
     const Cell cell = cells[index];
     if (cell.children.any()) {
@@ -32,16 +59,19 @@ struct Weigher {
       });
     }
     if (body_softening2 != nullptr) soften(index, cell);
+    const Real side = boxes[index].longest_side();
+    const Real size2 =
+        side * side + (body_softening2 != nullptr ? softenings[index].mean : softening2);
+    ancestry[index].pull = static_cast<float>(
+        std::min(moments[index].gm, 16 * moments[index].half_trace / size2) / size2);
   }
 
- private:
   struct Part {
     Vector3<Real> centre;
     Box<Real> box;
     Moments<Real> moments;
   };
 
-  /// A cell that mixes softening lengths is also opened where their spread would show.
   ORRERY_HOST_DEVICE void soften(int index, const Cell& cell) const {
     const bool leaf = !cell.children.any();
     const Range parts = leaf ? cell.bodies : Range{cell.children.first(), cell.children.count()};
@@ -57,8 +87,21 @@ struct Weigher {
              std::max(all.most, part.most)};
     }
     softenings[index] = all;
-    const Real within2 = 16 * (all.most - all.least) * inverse_theta * inverse_theta;
-    reaches[index].radius2 = std::max(reaches[index].radius2, within2);
+  }
+
+  /// Loads several at once, since the cells near the root wait for nothing else.
+  template <class PartAt, class Visit>
+  static ORRERY_HOST_DEVICE void in_fours(Range parts, const PartAt& part_at, const Visit& visit) {
+    for (int done = 0; done < parts.count; done += 4) {
+      Part four[4];
+      ORRERY_UNROLL
+      for (int k = 0; k < 4; ++k)
+        four[k] = part_at(parts.first + std::min(done + k, parts.count - 1));
+      ORRERY_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        if (done + k < parts.count) visit(four[k]);
+      }
+    }
   }
 
   template <class PartAt>
@@ -67,17 +110,15 @@ struct Weigher {
     Moments<Real> q{};
     Vector3<Real> origin;  // offsets from one of the parts keep the digits of a small, far cell
     Vector3<Real> lever;
-    for (int i = parts.first; i < parts.first + parts.count; ++i) {
-      const Part part = part_at(i);
-      if (part.moments.gm == 0) continue;
+    in_fours(parts, part_at, [&](const Part& part) {
+      if (part.moments.gm == 0) return;
       if (q.gm == 0) origin = part.centre;
       q.gm += part.moments.gm;
       lever += (part.centre - origin) * part.moments.gm;
       box.include(part.box);
-    }
+    });
     const Vector3<Real> centre = q.gm > 0 ? origin + lever / q.gm : origin;
-    for (int i = parts.first; i < parts.first + parts.count; ++i) {
-      const Part part = part_at(i);
+    in_fours(parts, part_at, [&](const Part& part) {
       const Vector3<Real> d = part.centre - centre;
       const Vector3<Real> w = d * (3 * part.moments.gm);
       q.xx += part.moments.xx + w.x * d.x;
@@ -86,15 +127,11 @@ struct Weigher {
       q.yy += part.moments.yy + w.y * d.y;
       q.yz += part.moments.yz + w.y * d.z;
       q.zz += part.moments.zz + w.z * d.z;
-    }
+    });
     q.half_trace = (q.xx + q.yy + q.zz) / 2;
-
-    const Vector3<Real> sides = box.high - box.low;
-    const Real radius = std::max(std::max(sides.x, sides.y), sides.z) * inverse_theta +
-                        norm(centre - (box.low + sides / 2));
     boxes[index] = box;
     moments[index] = q;
-    reaches[index] = {centre.x, centre.y, centre.z, q.gm > 0 ? radius * radius : -1};
+    reaches[index] = {centre.x, centre.y, centre.z, -1};
   }
 };
 

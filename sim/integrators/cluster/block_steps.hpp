@@ -6,10 +6,10 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "sim/integrators/cluster/node.hpp"
-#include "sim/particles/particles.hpp"
+#include "sim/integrators/cluster/neighbourhoods.hpp"
 
 namespace orrery::cluster {
 
@@ -43,12 +43,10 @@ struct Planes {
   }
 };
 
-/// Where a slot that holds no node is kept, without mass, so that the sums need no test for it.
-inline constexpr double far_away = 1e15;
-
-ORRERY_HOST_DEVICE inline Node vacant_node() {
+ORRERY_HOST_DEVICE inline Node vacant_node(double leader = -1) {
   Node node;
   node.x.x = far_away;
+  node.leader = leader;
   return node;
 }
 
@@ -60,6 +58,12 @@ struct Blocks {
   Planes<Moving<double>> predicted;  ///< To the time of the latest block.
   std::size_t count = 0;
   Stepping stepping{};
+  Neighbourhoods near;
+
+  ORRERY_HOST_DEVICE void store(std::size_t i, const Node& node) const {
+    nodes.store(i, node);
+    if (stepping.neighbours) near.publish(i, node);
+  }
 
   ORRERY_HOST_DEVICE const double* gm() const { return nodes.plane(offsetof(Node, gm)); }
   ORRERY_HOST_DEVICE const double* next() const { return nodes.plane(offsetof(Node, next)); }
@@ -73,8 +77,8 @@ struct Blocks {
 };
 
 struct Pause {
-  double now = never;
-  std::vector<Slot> callers;  ///< In order. There are none at the end of the run's step.
+  double now = never;         ///< Stays so at the end of the run's step.
+  std::vector<Slot> callers;  ///< In order.
   double steps = 0;           ///< Of single nodes, since the last pause.
   bool stalled = false;       ///< A node found no step short enough.
 };
@@ -83,11 +87,35 @@ class BlockLoop {
  public:
   virtual ~BlockLoop() = default;
 
-  /// Until all nodes are at the end, or until some call after a block. May throw Interrupted.
+  /// Until all nodes are at the end, or some call or are due after a block. May throw Interrupted.
   virtual Pause run(const Blocks& blocks) = 0;
 };
 
 template <Device D>
 std::unique_ptr<BlockLoop> make_block_loop(D& device);
+
+/// Sums only each node's neighbours.
+template <Device D>
+std::unique_ptr<BlockLoop> make_neighbour_loop(D& device);
+
+/// Of a batch of nodes.
+struct FarSums {
+  FarPull<double>* pulls;
+  unsigned*
+      counts;   ///< Of the neighbours. If they are more than there is room for, there is no list.
+  Slot* lists;  ///< Laid out as in Neighbourhoods.
+};
+
+class FarSummer {
+ public:
+  virtual ~FarSummer() = default;
+
+  /// Predicts all stars, and returns how many of the nodes that are due may go into one batch.
+  virtual std::size_t prepare(const Blocks& blocks, double now, std::size_t due) = 0;
+  virtual void sum(const Blocks& blocks, std::span<const Slot> targets, const FarSums& out) = 0;
+};
+
+template <Device D>
+std::unique_ptr<FarSummer> make_far_summer(D& device);
 
 }  // namespace orrery::cluster

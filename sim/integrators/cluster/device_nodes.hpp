@@ -14,7 +14,8 @@ class DeviceNodes final : public NodeStore {
   explicit DeviceNodes(D& device) : device_(device) {}
 
   /// The nodes are left unset, up to `padded()`.
-  const Blocks& prepare(std::size_t count, const Stepping& stepping) {
+  const Blocks& prepare(std::size_t count, const Stepping& stepping, const Neighbourhoods& near) {
+    blocks_.near = near;
     blocks_.count = count;
     blocks_.stepping = stepping;
     // An odd number of cache lines, so that the planes do not share cache sets.
@@ -45,9 +46,9 @@ class DeviceNodes final : public NodeStore {
     if (slots.empty()) return;
     const Slot* listed = send(slots_, slots);
     const Node* rows = send(rows_, changed);
-    const Planes<Node> nodes = blocks_.nodes;
+    const Blocks blocks = blocks_;
     device_.for_each(slots.size(),
-                     [=] ORRERY_KERNEL(std::size_t k) { nodes.store(listed[k], rows[k]); });
+                     [=] ORRERY_KERNEL(std::size_t k) { blocks.store(listed[k], rows[k]); });
   }
 
   struct Candidate {

@@ -9,6 +9,8 @@
 #include "sim/devices/hardware.hpp"
 #include "sim/integrators/cluster.hpp"
 #include "sim/integrators/cluster/device_nodes.hpp"
+#include "sim/integrators/cluster/far_steps.hpp"
+#include "sim/model/neighbours.hpp"
 
 namespace orrery::cluster {
 
@@ -28,29 +30,25 @@ class Hermite final : public Integrator<D, double> {
   double advance(Motion<D, double>& motion, double dt, StepSizes& sizes) override {
     contacts_.clear();
     if (motion.size == 0) return dt;
-    if (!nodes_) {
-      nodes_.emplace(motion.device);
-      loop_ = make_block_loop(motion.device);
-    }
     const Settings& settings = motion.settings;
     const std::size_t count = motion.size / 3;
-    // Among many stars each pass is weak, and the errors of all largely cancel.
-    const double leeway = std::clamp(std::cbrt(static_cast<double>(count) / 1024), 1.0, 2.0);
-    const Blocks& blocks = nodes_->prepare(count, {std::abs(dt), 3 * std::sqrt(settings.eta),
-                                                   motion.state.bodies().softening2, leeway});
 
     kick(motion, 0, dt / 2);
     const Frame frame = frame_of(motion, dt);
+    const Blocks& blocks = prepare(motion, dt, frame);
     load(motion, blocks, frame);
+    if (far_) far_->begin(blocks);
     Subsystems subsystems(*nodes_, blocks.stepping,
                           settings.threads > 0 ? static_cast<int>(settings.threads) : cores_,
                           members(motion, blocks));
-    for (;;) {
+    const double share_summed = far_ ? blocks.near.room / 2.0 / static_cast<double>(count) : 1;
+    for (double now = 0; now != never;) {
+      if (far_) steps_ += far_->take(blocks, now);
       const Pause pause = loop_->run(blocks);
-      steps_ += pause.steps;
+      now = pause.now;
+      steps_ += pause.steps * share_summed;
       if (pause.stalled) fail_for_want_of_a_step();
-      if (pause.callers.empty()) break;
-      if (subsystems.answer(pause)) start_again(motion, blocks);
+      if (!pause.callers.empty() && subsystems.answer(pause)) start_again(motion, blocks);
     }
     const std::vector<Contact> contacts = subsystems.finish();
     store(motion, blocks, frame, dt);
@@ -106,7 +104,7 @@ class Hermite final : public Integrator<D, double> {
     const bool whole = is_one_subsystem(blocks);
     const bool kicked = !motion.settings.forces.empty();
     motion.device.for_each(nodes_->padded(), [=] ORRERY_KERNEL(std::size_t i) {
-      if (i >= blocks.count) return blocks.nodes.store(i, vacant_node());
+      if (i >= blocks.count) return blocks.store(i, vacant_node());
       const Remembered known = memory[i].wanted > 0 ? memory[i] : Remembered{};
       Node node{x[i] - frame.x, (v[i] - frame.v) * frame.sign,
                 known.a,        known.jerk * frame.sign,
@@ -117,8 +115,9 @@ class Hermite final : public Integrator<D, double> {
       node.leader = whole ? 0 : known.leader - 1;
       node.refreshes = known.wanted == 0 ? 2 : kicked ? 1 : 0;
       node.calls_above = contact_tide(node.gm, node.radius);
+      node.due = blocks.stepping.neighbours ? 0 : never;
       if (!node.schedule(blocks.stepping)) node.next = shortest_share;
-      blocks.nodes.store(i, node);
+      blocks.store(i, node);
     });
   }
 
@@ -160,6 +159,25 @@ class Hermite final : public Integrator<D, double> {
  private:
   static_assert(Planes<Remembered>::planes == 3 * hermite_row.memory_arrays);
 
+  const Blocks& prepare(Motion<D, double>& motion, double dt, const Frame& frame) {
+    const Bodies<double> bodies = motion.state.bodies();
+    const unsigned room = room_for_neighbours(motion.settings, bodies.count);
+    if (!nodes_) nodes_.emplace(motion.device);
+    if (!loop_ || far_.has_value() != (room > 0)) {
+      far_.reset();
+      loop_ = room > 0 ? make_neighbour_loop(motion.device) : make_block_loop(motion.device);
+      if (room > 0) far_.emplace(motion.device);
+    }
+    // Among many stars each pass is weak, and the errors of all largely cancel.
+    const double leeway = std::clamp(std::cbrt(bodies.count / 1024.0), 1.0, 2.0);
+    const Stepping stepping{std::abs(dt), 3 * std::sqrt(motion.settings.eta), bodies.softening2,
+                            leeway, room > 0};
+    return nodes_->prepare(
+        bodies.count, stepping,
+        far_ ? far_->prepare(bodies.count, room, bodies.gm, frame.gm / bodies.count, stepping)
+             : Neighbourhoods{});
+  }
+
   static bool is_one_subsystem(const Blocks& blocks) {
     return blocks.count <= most_members && blocks.stepping.softening2 == 0;
   }
@@ -186,9 +204,11 @@ class Hermite final : public Integrator<D, double> {
   }
 
   std::optional<DeviceNodes<D>> nodes_;
+  std::optional<FarSteps<D>> far_;
   std::unique_ptr<BlockLoop> loop_;
   std::vector<Event> contacts_;
-  double steps_ = 0;  ///< Of single nodes, that have not been counted as evaluations yet.
+  double steps_ =
+      0;  ///< Sums of one node over all stars, that have not been counted as evaluations yet.
   int cores_ = cpu_info().cores;
 };
 

@@ -4,7 +4,9 @@
 // stars, and the centres of mass of regularised subsystems. Each has a step of its own, which is
 // the run's step over a power of two, so that many nodes end theirs together (Makino 1991).
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include "sim/physics/kepler.hpp"
 
@@ -60,6 +62,11 @@ struct Pull {
   }
 };
 
+ORRERY_HOST_DEVICE inline Pull<double> operator+(const Pull<double>& a, const Pull<double>& b) {
+  return {a.a + b.a, a.jerk + b.jerk, a.snap + b.snap, std::fmax(a.tide, b.tide),
+          std::fmax(a.passing, b.passing)};
+}
+
 /// Of one step of the run.
 struct Stepping {
   double span;      ///< Its length, which is positive. A Node's times are shares of it.
@@ -67,6 +74,7 @@ struct Stepping {
   double softening2;
   /// How much longer than its high derivatives ask a step may be, where the low ones allow it.
   double leeway;
+  bool neighbours = false;  ///< Whether far stars are summed apart: see neighbourhoods.hpp.
 };
 
 /// A time after the end of every step.
@@ -77,6 +85,14 @@ inline constexpr double shortest_share = 0x1p-50;
 inline constexpr double longest_wanted = 1e30;
 /// A slow pair with a greater tide may be regularised. The whole system's is about 1.
 inline constexpr double close_tide = 0x1p16;
+
+/// Of a positive number.
+ORRERY_HOST_DEVICE inline double power_of_two_within(double most) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(most) >> 52U << 52U);
+}
+
+/// Where a slot that holds no node is kept, without mass, so that the sums need no test for it.
+inline constexpr double far_away = 1e15;
 
 /// Holds only doubles, since it is stored as planes of them.
 struct Node {
@@ -91,7 +107,13 @@ struct Node {
   double calls_above = INFINITY;  ///< The tide over which Subsystems must see it after a step.
   /// It tells them of a slow, close partner from this time on, or sooner over this tide.
   double asks_from = 0, asks_above = INFINITY;
-  double leader = -1;  ///< The slot of its subsystem's node, between the run's steps.
+  /// Between the run's steps, the slot of its subsystem's node. Within them only a vacant slot has
+  /// one: that of the node, or of another star, that its star has joined.
+  double leader = -1;
+  double since = 0, due = never;  ///< The times of its latest and next sums over far stars.
+
+  ORRERY_HOST_DEVICE bool is_vacant() const { return x.x == far_away; }
+  ORRERY_HOST_DEVICE bool is_due() const { return due <= time; }
 
   ORRERY_HOST_DEVICE Moving<double> after(double h) const {
     return taylor(h, x, v, a, jerk, snap, crackle);
@@ -100,14 +122,13 @@ struct Node {
   /// Sets `next`, and returns false if no step is short enough.
   ORRERY_HOST_DEVICE bool schedule(const Stepping& stepping) {
     next = refreshes > 0 ? time : never;
-    if (refreshes > 0 || time == 1) return true;
-    const double most = std::fmin(wanted, longest) / stepping.span;
+    if (refreshes > 0 || time == 1 || is_due()) return true;
+    const double most = std::fmin(std::fmin(wanted, longest) / stepping.span, due - time);
     if (most < shortest_share) return false;
-    double share = 1, parts = 1;
-    while (share > most || std::floor(time * parts) != time * parts) {
-      share /= 2;
-      parts *= 2;
-    }
+    // The longest that is allowed, and that divides the time. Both are powers of two.
+    const auto ticks = static_cast<std::uint64_t>((1 + time) / shortest_share);
+    const double share = std::fmin(power_of_two_within(most),
+                                   static_cast<double>(ticks & (0 - ticks)) * shortest_share);
     next = time + share;
     return true;
   }
@@ -161,18 +182,18 @@ struct Node {
     return refreshes == 0 && (tide > calls_above || has_slow_partner());
   }
 
+  /// Shortens the steps in a close pair, whose energy is large and whose errors may add up over
+  /// many orbits.
+  ORRERY_HOST_DEVICE double caution() const {
+    return std::fmax(1 / std::sqrt(std::sqrt(std::sqrt(1 + tide / 256))), 0.25);
+  }
+
  private:
   /// Not a number where nothing pulls, which fmin and fmax pass over.
   static ORRERY_HOST_DEVICE double ratio(const Vec3& d0, const Vec3& d1, const Vec3& d2,
                                          const Vec3& e0, const Vec3& e1, const Vec3& e2) {
     return std::sqrt((std::sqrt(dot(d0, d0) * dot(d2, d2)) + dot(d1, d1)) /
                      (std::sqrt(dot(e0, e0) * dot(e2, e2)) + dot(e1, e1)));
-  }
-
-  /// Shortens the steps in a close pair, whose energy is large and whose errors may add up over
-  /// many orbits.
-  ORRERY_HOST_DEVICE double caution() const {
-    return std::fmax(1 / std::sqrt(std::sqrt(std::sqrt(1 + tide / 256))), 0.25);
   }
 
   /// A pass that is quicker still hardly deflects anything.

@@ -46,8 +46,6 @@ void mend_derivatives(Node& node, const Perturber& other, const Vec3& x, const V
   node.snap += change.snap;
 }
 
-bool is_vacant(const Node& node) { return node.x.x == far_away; }
-
 /// How large some nodes will be while they are worth treating apart.
 double foreseen_size(std::span<const Star> nodes) {
   const Subsystem as_points({nodes.begin(), nodes.end()});
@@ -76,8 +74,8 @@ Subsystems::Subsystems(NodeStore& store, const Stepping& stepping, int threads,
       continue;
     }
     Node whole = node(stars.front().slot);
-    for (const Star& star : stars) node(star.slot) = vacant_node();
     const Star centre = centre_of(stars);
+    for (const Star& star : stars) node(star.slot) = vacant_node(centre.slot);
     whole.x = centre.x;
     whole.v = centre.v;
     whole.gm = centre.gm;
@@ -153,7 +151,7 @@ void Subsystems::fetch(std::vector<Slot> slots) {
 
 void Subsystems::put_back() {
   for (Node& one : nodes_) {
-    if (one.time == now_ && !is_vacant(one) && !one.schedule(stepping_)) fail_for_want_of_a_step();
+    if (one.time == now_ && !one.is_vacant() && !one.schedule(stepping_)) fail_for_want_of_a_step();
   }
   store_.put(slots_, nodes_);
 }
@@ -176,7 +174,7 @@ Star Subsystems::as_star(Slot slot) {
 /// Whether it has just ended a step, and has not been changed since.
 bool Subsystems::is_ready(Slot slot) {
   const Node& one = node(slot);
-  return one.time == now_ && one.refreshes == 0 && !is_vacant(one);
+  return one.time == now_ && one.refreshes == 0 && !one.is_vacant();
 }
 
 /// Over steps after which it did not call. Only an undisturbed Kepler orbit has such, so this
@@ -222,7 +220,8 @@ void Subsystems::set_single(const Star& star) {
                      .radius = star.radius,
                      .time = now_,
                      .refreshes = 2,
-                     .calls_above = contact_tide(star.gm, star.radius)};
+                     .calls_above = contact_tide(star.gm, star.radius),
+                     .due = stepping_.neighbours ? now_ : never};
 }
 
 void Subsystems::set_limits(Node& node, const Subsystem& subsystem) const {
@@ -330,11 +329,11 @@ void Subsystems::look_for_contact(const Call& call) {
     const auto touches = [&](const Star& star) { return touch(contact.kept, star); };
     if (std::ranges::none_of(stars_of(std::array{slot}), touches)) continue;
     if (entries_.contains(slot)) {
-      if (!gather_round(call)) return;
+      if (!gather_round(call, std::array{slot})) return;
       dissolve(slot);
       node(call.slot).refreshes = 2;  // so that it calls again, for the stars themselves
     } else {
-      node(slot) = vacant_node();
+      node(slot) = vacant_node(call.slot);
       set_single(contacts_.emplace_back(contact).joined());
     }
     return refresh_around(call);
@@ -352,18 +351,24 @@ void Subsystems::dissolve_if_disturbed(const Call& call) {
   // One that has not moved since it was formed would only be formed again.
   const bool disturbed = size > limit && now_ > found->second.formed;
   if (!disturbed && subsystem.count() > 1) return set_limits(centre, subsystem);
-  if (!gather_round(call)) return;
+  if (!gather_round(call, std::array{call.slot})) return;
   dissolve(call.slot);
   refresh_around(call);
 }
 
 /// A step is right only if the same nodes pull at both of its ends. So before they change, those
-/// nearby end their steps early, and the caller calls again. Returns whether they all have.
-bool Subsystems::gather_round(const Call& call) {
+/// nearby end their steps early, those that change end their far steps too, and the caller calls
+/// again. Returns whether they all have.
+bool Subsystems::gather_round(const Call& call, std::span<const Slot> changing) {
   bool gathered = true;
+  for (const Slot slot : changing) {
+    if (!stepping_.neighbours || node(slot).since == now_) continue;
+    node(slot).due = now_;
+    gathered = false;
+  }
   for (const Slot slot : call.neighbours) {
     Node& other = node(slot);
-    if (other.time == now_ || is_vacant(other)) continue;
+    if (other.time == now_ || other.is_vacant()) continue;
     other.next = now_;
     gathered = false;
   }
@@ -373,6 +378,7 @@ bool Subsystems::gather_round(const Call& call) {
 
 void Subsystems::dissolve(Slot slot) {
   for (const Star& star : take_stars(std::array{slot})) set_single(star);
+  for (const auto& [kept, absorbed] : contacts_) node(absorbed.slot) = vacant_node(kept.slot);
 }
 
 /// Takes in the nearest nodes one by one, until the rest disturb them little enough.
@@ -389,7 +395,7 @@ void Subsystems::try_to_form(const Call& call) {
   for (std::size_t stars = stars_in(call.slot); !outside.empty();) {
     const Star nearest = outside.front();
     stars += stars_in(nearest.slot);
-    if (stars > most_members || is_vacant(node(nearest.slot))) break;
+    if (stars > most_members || node(nearest.slot).is_vacant()) break;
     inside.push_back(nearest);
     slots.push_back(nearest.slot);
     outside.erase(outside.begin());
@@ -401,7 +407,7 @@ void Subsystems::try_to_form(const Call& call) {
     const double size = foreseen_size(inside);
     const double hierarchy = stars > 2 ? Subsystem(stars_of(slots)).hierarchy() : 1;
     if (!(size < margin_to_form * size_limit(stepping_, centre.gm, tide, hierarchy))) continue;
-    if (!gather_round(call)) return;
+    if (!gather_round(call, slots)) return;
     // Otherwise it asks again after its next step.
     if (!std::all_of(slots.begin(), slots.end(), [&](Slot slot) { return is_ready(slot); })) return;
     formed_at_start_ |= now_ == 0 && node(call.slot).crackle == Vec3{};
@@ -416,6 +422,7 @@ void Subsystems::try_to_form(const Call& call) {
 void Subsystems::form(std::span<const Slot> slots) {
   std::vector<Star> stars = take_stars(slots);
   const Star centre = centre_of(stars);
+  for (const Star& star : stars) node(star.slot) = vacant_node(centre.slot);
   set_single(centre);
   node(centre.slot).calls_above = -1;  // for its limits, once its tide is known
   entries_.emplace(centre.slot, Entry{Subsystem(std::move(stars)), now_, now_});

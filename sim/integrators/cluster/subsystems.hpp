@@ -63,7 +63,7 @@ class Subsystems {
   std::vector<Star> take_stars(std::span<const Slot> slots);
   void set_single(const Star& star);
   void set_limits(Node& node, const Subsystem& subsystem) const;
-  bool gather_round(const Call& call);
+  bool gather_round(const Call& call, std::span<const Slot> changing);
   void refresh_around(const Call& call);
 
   Perturber perturber(Slot slot, const Node& centre);

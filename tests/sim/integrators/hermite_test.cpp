@@ -83,6 +83,52 @@ TEST_ON_EACH_DEVICE("a cluster too large for double precision alone follows rada
   }
 }
 
+TEST_ON_EACH_DEVICE("the neighbour scheme follows the full sum in far fewer sums") {
+  const State start = cluster_of(1000);
+  for (const double softening : {0.0, 0.02}) {
+    Settings settings = hermite_on(device);
+    settings.softening = softening;
+    const ClusterRun full = run_until(settings, start, 0.25);
+    settings.neighbours = Neighbours::on;
+    const ClusterRun run = run_until(settings, start, 0.25);
+    CHECK(largest_distance(run.end, full.end) < 1e-4);
+    CHECK(run.energy_error < 1e-6);
+    CHECK(run.evaluations < 0.8 * full.evaluations);
+  }
+}
+
+TEST_ON_EACH_DEVICE("neighbours' lists stay right as binaries form and stars merge") {
+  const State start = cluster_of(
+      400,
+      {{"binaries", "0.3"}, {"masses", "kroupa"}, {"star_radius", "0.0005"}, {"hardest", "10"}});
+  Settings settings = hermite_on(device);
+  settings.collisions = Collisions::merge;
+  const ClusterRun full = run_until(settings, start, 0.25);
+  settings.neighbours = Neighbours::on;
+  const ClusterRun run = run_until(settings, start, 0.25);
+  REQUIRE(full.end.mergers.size() > 3);
+  REQUIRE(run.end.mass == full.end.mass);
+  CHECK(largest_distance(run.end, full.end) < 1e-3);
+  CHECK(run.energy_error < 1e-5);
+  settings.threads = 2;
+  CHECK(state_hash(after(settings, after(settings, start, {.steps = 1}), {.until = 0.25})) ==
+        state_hash(run.end));
+}
+
+TEST_ON_EACH_DEVICE("a clump that the sample misses still fits the neighbours' lists") {
+  State start = cluster_of(600);
+  // The sample takes every fifth star.
+  for (std::size_t i = 1; i < start.size(); i += 5) {
+    start.position[i] *= 0.02;
+    start.velocity[i] *= 0.02;
+    start.mass[i] *= 1e-4;
+  }
+  Settings settings = hermite_on(device, 1.0 / 32);
+  const State full = after(settings, start, {.steps = 1});
+  settings.neighbours = Neighbours::on;
+  CHECK(largest_distance(after(settings, start, {.steps = 1}), full) < 1e-6);
+}
+
 TEST_ON_EACH_DEVICE("rounding errors do not shorten the steps at any accuracy") {
   const State start = cluster_of(333);
   Settings settings = hermite_on(device);

@@ -1,8 +1,5 @@
 #pragma once
 
-// The host's part in an exchange of trees between ranks: see essential_trees.hpp.
-
-#include <span>
 #include <vector>
 
 #include "sim/devices/ranks.hpp"
@@ -34,35 +31,6 @@ struct Outlines {
     }
     return false;
   }
-};
-
-template <class Real>
-struct SentCell {
-  Cell cell;  ///< Its children and bodies are numbered within the message.
-  Reach<Real> reach;
-  Moments<Real> moments;
-  CellSoftening<Real> softening;
-};
-
-template <class Real>
-struct SentBody {
-  Real x, y, z, gm, softening2;
-};
-
-/// What the other ranks have sent, joined into one tree whose upper cells are always opened.
-template <class Real>
-struct Branches {
-  std::vector<Cell> cells;
-  std::vector<Reach<Real>> reaches;
-  std::vector<Moments<Real>> moments;
-  std::vector<CellSoftening<Real>> softenings;
-  std::vector<PointMass<Real>> bodies;
-  std::vector<Real> softening2;
-  int generations = 0;
-
-  /// A message that is not empty has its generations, its SentCells and its SentBodies. The cells
-  /// then count their bodies from `first_body`.
-  void join(std::vector<Message> messages, int first_body);
 };
 
 }  // namespace orrery::tree

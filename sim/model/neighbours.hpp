@@ -1,0 +1,22 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/model/settings.hpp"
+
+namespace orrery {
+
+/// Of each star's list under `hermite`'s neighbour scheme, or 0 for a run without it. The scheme's
+/// errors fall with the number of stars, but more slowly with `eta` than the others do.
+inline unsigned room_for_neighbours(const Settings& settings, std::size_t stars) {
+  const bool suits = stars >= 16'384 && settings.eta >= 0.01;
+  if (settings.neighbours == Neighbours::automatic ? !suits
+                                                   : settings.neighbours == Neighbours::off) {
+    return 0;
+  }
+  return static_cast<unsigned>(
+      std::clamp(1.25 * std::sqrt(static_cast<double>(stars)), 64.0, 768.0));
+}
+
+}  // namespace orrery

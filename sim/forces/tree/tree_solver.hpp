@@ -21,6 +21,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
   TreeSolver(D& device, double theta, Shape shape, Walker<D, Real> walker, Ranks* ranks)
       : MutualGravity<D, Real>(device),
         walker_(walker),
+        reuse_(shape.reuse),
         tree_(device, shape, theta),
         active_groups_(device, shape),
         ranks_(ranks) {
@@ -34,8 +35,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
 
   Accelerations<Real> add(const ForceRequest<Real>& request,
                           Accelerations<Real> /*so_far*/) override {
-    return {evaluate(request.active != nullptr ? for_active(request) : for_all(request.bodies),
-                     Field::acceleration)};
+    return {evaluate(for_targets(request), Field::acceleration)};
   }
 
   double potential(const Bodies<Real>& bodies) override {
@@ -78,21 +78,24 @@ class TreeSolver final : public MutualGravity<D, Real> {
   }
 
   /// Cells that are weighed again give right forces, but they swell and overlap as their bodies
-  /// move. A new tree is worth its cost once the old one has served a good share of the bodies.
-  WalkAndRegions<Real> for_active(const ForceRequest<Real>& request) {
+  /// move. A new tree is worth its cost once the old one has served enough of them.
+  WalkAndRegions<Real> for_targets(const ForceRequest<Real>& request) {
     const Bodies<Real>& bodies = request.bodies;
-    const bool reused =
-        request.follows_closely && served_ && *served_ + request.active_count < bodies.count / 2;
-    served_ = (reused ? *served_ : 0) + request.active_count;
+    const bool reused = request.follows_closely && served_ &&
+                        static_cast<double>(*served_ + request.targets()) < reuse_ * bodies.count;
+    if (request.active == nullptr && !reused) return for_all(bodies);
+    served_ = (reused ? *served_ : 0) + request.targets();
     if (!reused) tree_.prepare(bodies, bodies.count);
-    return active_groups_(tree_, reused ? tree_.refit(bodies) : tree_.build(bodies),
-                          {request.active, request.targets()});
+    const Walk<Real> walk = reused ? tree_.refit(bodies) : tree_.build(bodies);
+    if (request.active == nullptr) return {walk, tree_.regions(walk.targets, nullptr)};
+    return active_groups_(tree_, walk, {request.active, request.targets()});
   }
 
   Walker<D, Real> walker_;
+  double reuse_;
   Octree<D, Real> tree_;
   ActiveGroups<D, Real> active_groups_;
-  std::optional<std::int64_t> served_;  ///< Active bodies, by a tree that was built for such.
+  std::optional<std::size_t> served_;  ///< Active bodies, by a tree that was built for such.
   Ranks* ranks_;
   std::optional<EssentialTrees<D, Real>> others_;
   Buffer<D, Real> result_;

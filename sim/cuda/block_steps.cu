@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/cuda/block_times.cuh"
+#include "sim/cuda/block_loop.cuh"
 #include "sim/integrators/cluster/hermite.hpp"
 
 namespace orrery {
@@ -14,7 +14,7 @@ using cluster::Moving;
 using cluster::Pull;
 
 constexpr unsigned tile = 32;  ///< Targets: one for each lane.
-constexpr unsigned terms = cluster::Planes<Pull<double>>::planes;
+constexpr unsigned terms = Planes<Pull<double>>::planes;
 constexpr unsigned sums = 9;         ///< The terms after these are maxima.
 constexpr unsigned most_rounds = 8;  ///< Of tasks for each block of threads, unless tiles are more.
 
@@ -135,7 +135,7 @@ __device__ void sum_parts(const Job& job, const Slot* targets, unsigned count, u
         sum_range(job, targets[min(first_target + lane, count - 1)], first,
                   min(sources, first + length), reinterpret_cast<Source*>(room[warp]));
     __syncwarp();
-    cluster::Planes<Pull<double>>{room[warp], tile}.store(lane, sum);
+    Planes<Pull<double>>{room[warp], tile}.store(lane, sum);
     __syncthreads();
     if (warp < terms && first_target + lane < count) {
       double total = 0;

@@ -111,8 +111,7 @@ struct Join {
       sum = {sum.a + part.a, sum.jerk + part.jerk, fmax(sum.tide, part.tide),
              sum.tides + part.tides};
     }
-    sum = {cluster::total(team, sum.a), cluster::total(team, sum.jerk), -team.least(-sum.tide),
-           team.total(sum.tides)};
+    sum = {team.total(sum.a), team.total(sum.jerk), team.greatest(sum.tide), team.total(sum.tides)};
     if (team.lane == 0) job.out.pulls[k] = sum;
     const unsigned count = job.out.counts[k];
     if (count > job.near.room) return;

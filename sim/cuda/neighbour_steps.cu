@@ -1,7 +1,7 @@
 // The GPU's loop over block steps under the neighbour scheme: one kernel, with two barriers across
 // the grid in each block. Each node's neighbours are summed in double.
 
-#include "sim/cuda/block_times.cuh"
+#include "sim/cuda/block_loop.cuh"
 
 namespace orrery {
 namespace gpu::neighbour_steps {

@@ -7,6 +7,7 @@
 // the cells that it has tested, and their sums are joined at the end.
 
 #include "sim/cuda/gravity.cuh"
+#include "sim/devices/team.hpp"
 #include "sim/forces/tree/expansion.hpp"
 #include "sim/forces/tree/far_zone.hpp"
 #include "sim/forces/tree/tree_solver.hpp"
@@ -103,28 +104,21 @@ class GroupWalk {
   }
 
  private:
-  template <class Join>
-  static __device__ Real over_lanes(Real value, const Join& join) {
-    for (int distance = 1; distance < 32; distance *= 2) {
-      value = join(value, __shfl_xor_sync(whole_warp, value, distance));
-    }
-    return value;
-  }
-  static __device__ Real most(Real value) { return over_lanes(value, greater<Real>); }
-  static __device__ Real least(Real value) { return -most(-value); }
+  using Lanes = Team<true>;
 
   __device__ Vector3<Real> position() const { return {target_.x, target_.y, target_.z}; }
 
   __device__ Box<Real> group_box() const {
-    return {{least(target_.x), least(target_.y), least(target_.z)},
-            {most(target_.x), most(target_.y), most(target_.z)}};
+    return {{Lanes::least(target_.x), Lanes::least(target_.y), Lanes::least(target_.z)},
+            {Lanes::greatest(target_.x), Lanes::greatest(target_.y), Lanes::greatest(target_.z)}};
   }
 
   __device__ FarZone<Real> far_zone(const Box<Real>& box) const {
     const Vector3<Real> d = position() - box.middle();
     const bool shared = law == Softening::shared;
-    return {box.middle(), most(dot(d, d)), shared ? softening2_ : least(softening2_),
-            shared ? softening2_ : most(softening2_), walk_.theta};
+    return {box.middle(), Lanes::greatest(dot(d, d)),
+            shared ? softening2_ : Lanes::least(softening2_),
+            shared ? softening2_ : Lanes::greatest(softening2_), walk_.theta};
   }
 
   __device__ void expand(const FarZone<Real>& zone, int first, int count) {
@@ -143,8 +137,7 @@ class GroupWalk {
   __device__ void add_expansion(const FarZone<Real>& zone) {
     expand(zone, 0, queued_far_);
 #pragma unroll
-    for (Real& term : expansion_.terms)
-      term = over_lanes(term, [](Real a, Real b) { return a + b; });
+    for (Real& term : expansion_.terms) term = Lanes::total(term);
     sum_ +=
         expansion_.pull_at((position() - zone.centre) * (zone.radius > 0 ? 1 / zone.radius : 0));
   }

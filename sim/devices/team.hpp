@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/physics/portable.hpp"
+#include "sim/physics/vec3.hpp"
 
 namespace orrery {
 
@@ -21,22 +21,31 @@ struct Team {
 #endif
   }
 
-  ORRERY_HOST_DEVICE double least(double value) const {
+  /// Each gets what `join` makes of all their values.
+  template <class Number, class Join>
+  static ORRERY_HOST_DEVICE Number joined(Number value, [[maybe_unused]] const Join& join) {
 #ifdef __CUDA_ARCH__
     for (int half = size / 2; half > 0; half /= 2) {
-      value = std::fmin(value, __shfl_xor_sync(0xffffffffU, value, half));
+      value = join(value, __shfl_xor_sync(0xffffffffU, value, half));
     }
 #endif
     return value;
   }
 
-  ORRERY_HOST_DEVICE double total(double value) const {
-#ifdef __CUDA_ARCH__
-    for (int half = size / 2; half > 0; half /= 2) {
-      value += __shfl_xor_sync(0xffffffffU, value, half);
-    }
-#endif
-    return value;
+  template <class Number>
+  static ORRERY_HOST_DEVICE Number least(Number value) {
+    return joined(value, [](Number a, Number b) { return std::fmin(a, b); });
+  }
+  template <class Number>
+  static ORRERY_HOST_DEVICE Number greatest(Number value) {
+    return joined(value, [](Number a, Number b) { return std::fmax(a, b); });
+  }
+  template <class Number>
+  static ORRERY_HOST_DEVICE Number total(Number value) {
+    return joined(value, [](Number a, Number b) { return a + b; });
+  }
+  static ORRERY_HOST_DEVICE Vec3 total(const Vec3& a) {
+    return {total(a.x), total(a.y), total(a.z)};
   }
 };
 

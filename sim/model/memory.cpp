@@ -28,7 +28,7 @@ double engine_bytes_per_body(const Settings& settings) {
   if (!settings.forces.empty()) numbers += 3;
   for (const Force& force : settings.forces) numbers += force.row().work_numbers;
   if (integrator.own_sum) {
-    const unsigned room = room_for_neighbours(settings, max_bodies);
+    const unsigned room = room_for_neighbours(settings, max_bodies, 0);
     numbers += room > 0 ? 86 : 48;
     bytes += 4 * room;
   }

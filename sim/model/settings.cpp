@@ -146,7 +146,7 @@ std::vector<SettingRow> method_rows() {
              "slower and more accurate."),
       choice("neighbours", &Settings::neighbours, {"auto", "on", "off"},
              "Whether hermite sums far stars less often than near ones: quicker, and less "
-             "accurate. auto does from 16,384 stars, unless --eta is under 0.01."),
+             "accurate. auto does for a cluster of 16,384 stars or more."),
   };
 }
 

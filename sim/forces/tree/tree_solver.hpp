@@ -47,7 +47,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
 
   std::vector<TreeCell> cells(const Bodies<Real>& bodies, std::size_t limit) override {
     for_all(bodies);
-    return tree_.cubes(limit);
+    return tree_.cubes().largest(limit);
   }
 
   /// Public because it has a kernel lambda.

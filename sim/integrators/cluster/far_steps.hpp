@@ -9,7 +9,7 @@
 
 #include "sim/devices/atomic.hpp"
 #include "sim/devices/selection.hpp"
-#include "sim/integrators/cluster/subsystems.hpp"
+#include "sim/integrators/cluster/block_steps.hpp"
 
 namespace orrery::cluster {
 
@@ -36,7 +36,7 @@ struct FarStepper {
     FarPull<double> swapped{};
     add_missing(swapped, i, {found, count}, {near.list(i), old.neighbours}, 1, team);
     add_missing(swapped, i, {near.list(i), old.neighbours}, {found, count}, -1, team);
-    swapped = {total(team, swapped.a), total(team, swapped.jerk)};
+    swapped = {team.total(swapped.a), team.total(swapped.jerk), team.greatest(swapped.tide)};
     team.meet();
     for (unsigned n = team.lane; n < count; n += team.size) near.list(i)[n] = found[n];
     if (team.lane > 0) return;
@@ -55,6 +55,9 @@ struct FarStepper {
       // Over a very short step, the change is mostly rounding error.
       field.snap = old.snap;
       if (16 * h > longest) field.snap += (missed_jerk * 4.0 - missed * (6 / h)) / h;
+      // It is the snap of the stars that were far, and says little once a heavy one has changed
+      // sides.
+      if (5 * swapped.tide > pull.tides) field.snap = {};
     }
     const double share =
         power_of_two_within(std::fmax(std::fmin(longest / near.stepping.span, 1), shortest_share));
@@ -91,7 +94,9 @@ struct FarStepper {
       if (place < others && other_list[place] == from[n]) continue;
       const Source other = blocks.near.star(from[n], now);
       const Vec3 d = other.moved.x - own.x;
-      sum.add(d, other.moved.v - own.v, blocks.near.inverse_of(d), sign * other.gm);
+      const double inverse = blocks.near.inverse_of(d);
+      sum.add(d, other.moved.v - own.v, inverse, sign * other.gm);
+      sum.tide = std::fmax(sum.tide, other.gm * inverse * inverse * inverse);
     }
   }
 };
@@ -146,13 +151,14 @@ class FarSteps {
     });
   }
 
-  /// Of all nodes that are due. Returns how many sums over all stars that took.
+  /// Of all nodes that are due. Returns how many sums over all stars that took, or infinity if
+  /// some lists cannot be made short enough.
   double take(const Blocks blocks, double now) {
     double taken = 0;
     for (int tries = 0;; ++tries) {
       const std::span<const Slot> due = list_due(blocks);
       if (due.empty()) return taken;
-      if (tries == 100) fail_for_want_of_a_step();
+      if (tries == 30) return INFINITY;
       const std::size_t batch = summer_->prepare(blocks, now, due.size());
       reserve(pulls_, std::bit_ceil(batch));
       reserve(counts_, std::bit_ceil(batch));

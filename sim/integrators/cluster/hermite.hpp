@@ -30,34 +30,20 @@ class Hermite final : public Integrator<D, double> {
   double advance(Motion<D, double>& motion, double dt, StepSizes& sizes) override {
     contacts_.clear();
     if (motion.size == 0) return dt;
-    const Settings& settings = motion.settings;
     const std::size_t count = motion.size / 3;
 
     kick(motion, 0, dt / 2);
     const Frame frame = frame_of(motion, dt);
-    const Blocks& blocks = prepare(motion, dt, frame);
-    load(motion, blocks, frame);
-    if (far_) far_->begin(blocks);
-    Subsystems subsystems(*nodes_, blocks.stepping,
-                          settings.threads > 0 ? static_cast<int>(settings.threads) : cores_,
-                          members(motion, blocks));
-    const double share_summed = far_ ? blocks.near.room / 2.0 / static_cast<double>(count) : 1;
-    for (double now = 0; now != never;) {
-      if (far_) steps_ += far_->take(blocks, now);
-      const Pause pause = loop_->run(blocks);
-      now = pause.now;
-      steps_ += pause.steps * share_summed;
-      if (pause.stalled) fail_for_want_of_a_step();
-      if (!pause.callers.empty() && subsystems.answer(pause)) start_again(motion, blocks);
-    }
-    const std::vector<Contact> contacts = subsystems.finish();
-    store(motion, blocks, frame, dt);
+    const double heaviest_share = frame.gm > 0 ? frame.greatest_gm / frame.gm : 1;
+    auto contacts =
+        follow(motion, frame, dt, room_for_neighbours(motion.settings, count, heaviest_share));
+    if (!contacts) contacts = follow(motion, frame, dt, 0);
     kick(motion, dt, dt / 2);
 
     const auto evaluations = static_cast<std::int64_t>(steps_ / static_cast<double>(count));
     motion.forces.count_evaluations(evaluations);
     steps_ -= static_cast<double>(evaluations * count);
-    if (!contacts.empty()) note(motion, contacts);
+    if (contacts && !contacts->empty()) note(motion, *contacts);
     sizes.last = dt;
     return dt;
   }
@@ -76,7 +62,7 @@ class Hermite final : public Integrator<D, double> {
   /// The nodes move about their centre of mass, which saves digits, and always forward in time.
   struct Frame {
     Vec3 x, v;
-    double gm, sign;
+    double gm, greatest_gm, sign;
   };
 
   Frame frame_of(Motion<D, double>& motion, double dt) {
@@ -87,13 +73,14 @@ class Hermite final : public Integrator<D, double> {
         [=] ORRERY_KERNEL(std::size_t i) {
           const double gm = bodies.gm[i];
           return Frame{load_vector(bodies.position, bodies.count, i) * gm,
-                       load_vector(v, bodies.count, i) * gm, gm, 0};
+                       load_vector(v, bodies.count, i) * gm, gm, gm, 0};
         },
         [] ORRERY_HOST_DEVICE(const Frame& a, const Frame& b) {
-          return Frame{a.x + b.x, a.v + b.v, a.gm + b.gm, 0};
+          return Frame{a.x + b.x, a.v + b.v, a.gm + b.gm, std::fmax(a.greatest_gm, b.greatest_gm),
+                       0};
         });
     const double weight = sum.gm > 0 ? 1 / sum.gm : 0;
-    return {sum.x * weight, sum.v * weight, sum.gm, std::copysign(1.0, dt)};
+    return {sum.x * weight, sum.v * weight, sum.gm, sum.greatest_gm, std::copysign(1.0, dt)};
   }
 
   void load(Motion<D, double>& motion, const Blocks blocks, const Frame frame) {
@@ -159,23 +146,47 @@ class Hermite final : public Integrator<D, double> {
  private:
   static_assert(Planes<Remembered>::planes == 3 * hermite_row.memory_arrays);
 
-  const Blocks& prepare(Motion<D, double>& motion, double dt, const Frame& frame) {
-    const Bodies<double> bodies = motion.state.bodies();
-    const unsigned room = room_for_neighbours(motion.settings, bodies.count);
-    if (!nodes_) nodes_.emplace(motion.device);
-    if (!loop_ || far_.has_value() != (room > 0)) {
-      far_.reset();
-      loop_ = room > 0 ? make_neighbour_loop(motion.device) : make_block_loop(motion.device);
-      if (room > 0) far_.emplace(motion.device);
+  /// Takes the stars through the step. With `room` for neighbours it may give up instead, where
+  /// the scheme gains nothing: in a clump of more stars than a list holds, far steps become tiny.
+  std::optional<std::vector<Contact>> follow(Motion<D, double>& motion, const Frame& frame,
+                                             double dt, unsigned room) {
+    const Blocks& blocks = prepare(motion, dt, frame, room);
+    load(motion, blocks, frame);
+    if (room > 0) far_->begin(blocks);
+    const auto threads = static_cast<int>(motion.settings.threads);
+    Subsystems subsystems(*nodes_, blocks.stepping, threads > 0 ? threads : cores_,
+                          members(motion, blocks));
+    const auto count = static_cast<double>(blocks.count);
+    double steps = 0, far_steps = 0;
+    for (double now = 0; now != never;) {
+      if (room > 0) far_steps += far_->take(blocks, now);
+      if (far_steps > 4 * count + 0.4 * steps) return std::nullopt;
+      const Pause pause = (room > 0 ? neighbour_loop_ : loop_)->run(blocks);
+      now = pause.now;
+      steps += pause.steps;
+      if (pause.stalled) fail_for_want_of_a_step();
+      if (!pause.callers.empty() && subsystems.answer(pause)) start_again(motion, blocks);
     }
+    steps_ += far_steps + steps * (room > 0 ? std::fmin(room / (2 * count), 1) : 1);
+    std::vector<Contact> contacts = subsystems.finish();
+    store(motion, blocks, frame, dt);
+    return contacts;
+  }
+
+  const Blocks& prepare(Motion<D, double>& motion, double dt, const Frame& frame, unsigned room) {
+    const Bodies<double> bodies = motion.state.bodies();
+    if (!nodes_) nodes_ = std::make_unique<DeviceNodes<D>>(motion.device);
+    if (room == 0 && !loop_) loop_ = make_block_loop(motion.device);
+    if (room > 0 && !far_) far_ = std::make_unique<FarSteps<D>>(motion.device);
+    if (room > 0 && !neighbour_loop_) neighbour_loop_ = make_neighbour_loop(motion.device);
     // Among many stars each pass is weak, and the errors of all largely cancel.
     const double leeway = std::clamp(std::cbrt(bodies.count / 1024.0), 1.0, 2.0);
     const Stepping stepping{std::abs(dt), 3 * std::sqrt(motion.settings.eta), bodies.softening2,
                             leeway, room > 0};
     return nodes_->prepare(
         bodies.count, stepping,
-        far_ ? far_->prepare(bodies.count, room, bodies.gm, frame.gm / bodies.count, stepping)
-             : Neighbourhoods{});
+        room > 0 ? far_->prepare(bodies.count, room, bodies.gm, frame.gm / bodies.count, stepping)
+                 : Neighbourhoods{});
   }
 
   static bool is_one_subsystem(const Blocks& blocks) {
@@ -203,9 +214,9 @@ class Hermite final : public Integrator<D, double> {
     forget(motion);
   }
 
-  std::optional<DeviceNodes<D>> nodes_;
-  std::optional<FarSteps<D>> far_;
-  std::unique_ptr<BlockLoop> loop_;
+  std::unique_ptr<DeviceNodes<D>> nodes_;
+  std::unique_ptr<FarSteps<D>> far_;
+  std::unique_ptr<BlockLoop> loop_, neighbour_loop_;
   std::vector<Event> contacts_;
   double steps_ =
       0;  ///< Sums of one node over all stars, that have not been counted as evaluations yet.

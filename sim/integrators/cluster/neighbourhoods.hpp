@@ -6,7 +6,6 @@
 // The lists name stars and not nodes, so they stay right as subsystems form and dissolve: each star
 // pulls with its own mass, from the place of the node that carries it.
 
-#include "sim/devices/team.hpp"
 #include "sim/integrators/cluster/node.hpp"
 #include "sim/particles/particles.hpp"
 
@@ -61,11 +60,6 @@ struct Source {
   Moving<double> moved;
   double gm, node_gm;
 };
-
-template <bool on_gpu>
-ORRERY_HOST_DEVICE Vec3 total(const Team<on_gpu>& team, const Vec3& a) {
-  return {team.total(a.x), team.total(a.y), team.total(a.z)};
-}
 
 struct Neighbourhoods {
   Track* tracks = nullptr;  ///< Null for a run without the scheme.

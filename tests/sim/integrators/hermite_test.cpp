@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "sim/integrators/cluster/subsystem.hpp"
+#include "sim/model/neighbours.hpp"
 #include "sim/physics/orbit.hpp"
 #include "sim/scenes/catalogue.hpp"
 #include "tests/support/reference.hpp"
@@ -126,7 +127,46 @@ TEST_ON_EACH_DEVICE("a clump that the sample misses still fits the neighbours' l
   Settings settings = hermite_on(device, 1.0 / 32);
   const State full = after(settings, start, {.steps = 1});
   settings.neighbours = Neighbours::on;
-  CHECK(largest_distance(after(settings, start, {.steps = 1}), full) < 1e-6);
+  const double apart = largest_distance(after(settings, start, {.steps = 1}), full);
+  CHECK((apart > 0 && apart < 1e-6));
+}
+
+TEST_ON_EACH_DEVICE("a clump that no list can hold is followed without the neighbour scheme") {
+  for (const double spread : {0.0, 1e-6}) {
+    State start = cluster_of(200);
+    for (const Vec3& offset : random_cloud(80).position) {
+      start.add(0, Vec3{0.3, 0, 0} + offset * spread, {0, 0.5, 0});
+    }
+    Settings settings = hermite_on(device);
+    const State full = after(settings, start, {.steps = 1});
+    settings.neighbours = Neighbours::on;
+    CHECK(state_hash(after(settings, start, {.steps = 1})) == state_hash(full));
+  }
+}
+
+TEST_ON_EACH_DEVICE("comets keep their orbits as their star joins and leaves their neighbours") {
+  State start;
+  start.add(1, {}, {});
+  for (int k = 0; k < 300; ++k) {
+    const auto [x, v] = motion_of({1 + k / 300.0, 0.9, 0.6 * k, 137.0 * k, 53.0 * k, 71.0 * k}, 1);
+    start.add(0, x, v);
+  }
+  Settings settings = hermite_on(device);
+  settings.softening = 1e-6;
+  settings.neighbours = Neighbours::on;
+  const State end = after(settings, start, {.until = 1});
+  for (std::size_t i = 1; i < start.size(); ++i) {
+    REQUIRE(std::abs(pair_in(end, 0, i).semi_major_axis / pair_in(start, 0, i).semi_major_axis -
+                     1) < 1e-3);
+  }
+}
+
+TEST_CASE("the neighbour scheme is chosen only for large clusters at the usual accuracy") {
+  CHECK(room_for_neighbours({}, 16'384, 0.01) > 0);
+  CHECK(room_for_neighbours({}, 16'383, 0.01) == 0);
+  CHECK(room_for_neighbours({}, 16'384, 0.1) == 0);
+  CHECK(room_for_neighbours({.eta = 0.005}, 16'384, 0.01) == 0);
+  CHECK(room_for_neighbours({.neighbours = Neighbours::off}, 65'536, 0.01) == 0);
 }
 
 TEST_ON_EACH_DEVICE("rounding errors do not shorten the steps at any accuracy") {

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the two loops over block steps share: finding the time of the next block across the grid.
+// What the GPU's two loops over block steps share: finding the next block's time across the grid,
+// ending a node's step, and launching until a pause.
 
 #include <cooperative_groups.h>
 
@@ -37,7 +38,7 @@ __device__ inline void offer_time(unsigned long long& earliest, double time) {
 }
 
 __device__ inline void offer_warps_time(unsigned long long& earliest, double time) {
-  time = Team<true>{}.least(time);
+  time = Team<true>::least(time);
   if (threadIdx.x % 32 == 0 && time < cluster::never) offer_time(earliest, time);
 }
 

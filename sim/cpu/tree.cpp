@@ -16,7 +16,7 @@ void walk_tree(Cpu& device, const tree::Walk<Real>& walk, tree::Field field) {
 
 template <class Real>
 std::unique_ptr<MutualGravity<Cpu, Real>> make_tree(Cpu& device, double theta, Ranks* ranks) {
-  constexpr tree::Shape shape{.leaf = 16, .group = largest_group, .region = 2048, .reuse = 0.5};
+  constexpr tree::Shape shape{.leaf = 16, .group = largest_group, .region = 2048, .least_build = 0};
   return std::make_unique<tree::TreeSolver<Cpu, Real>>(device, theta, shape, walk_tree<Real>,
                                                        ranks);
 }

@@ -266,7 +266,7 @@ void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
 
 template <class Real>
 std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta, Ranks* ranks) {
-  constexpr Shape shape{.leaf = 24, .group = 32, .region = 1024, .reuse = 1.5};
+  constexpr Shape shape{.leaf = 24, .group = 32, .region = 1024, .least_build = 50'000};
   return std::make_unique<TreeSolver<Cuda, Real>>(device, theta, shape, walk_tree<Real>, ranks);
 }
 

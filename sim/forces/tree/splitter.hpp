@@ -19,8 +19,8 @@ struct Shape {
   /// Groups are cut from cells of up to this many bodies. A group from a wider region might span a
   /// dense one, and would open every cell in it.
   int region;
-  /// Within a step with levels, a tree serves so many times its bodies before it is built again.
-  double reuse;
+  /// The bodies that could be walked in the time that even the smallest build takes.
+  int least_build;
 };
 
 /// Each goes on with the digits of its index, so that bodies with one key can be split too.

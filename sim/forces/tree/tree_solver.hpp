@@ -21,7 +21,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
   TreeSolver(D& device, double theta, Shape shape, Walker<D, Real> walker, Ranks* ranks)
       : MutualGravity<D, Real>(device),
         walker_(walker),
-        reuse_(shape.reuse),
+        least_build_(shape.least_build),
         tree_(device, shape, theta),
         active_groups_(device, shape),
         ranks_(ranks) {
@@ -81,8 +81,8 @@ class TreeSolver final : public MutualGravity<D, Real> {
   /// move. A new tree is worth its cost once the old one has served enough of them.
   WalkAndRegions<Real> for_targets(const ForceRequest<Real>& request) {
     const Bodies<Real>& bodies = request.bodies;
-    const bool reused = request.follows_closely && served_ &&
-                        static_cast<double>(*served_ + request.targets()) < reuse_ * bodies.count;
+    const std::size_t worth = bodies.count / 2 + least_build_;
+    const bool reused = request.follows_closely && served_ && *served_ + request.targets() < worth;
     if (request.active == nullptr && !reused) return for_all(bodies);
     served_ = (reused ? *served_ : 0) + request.targets();
     if (!reused) tree_.prepare(bodies, bodies.count);
@@ -92,7 +92,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
   }
 
   Walker<D, Real> walker_;
-  double reuse_;
+  int least_build_;
   Octree<D, Real> tree_;
   ActiveGroups<D, Real> active_groups_;
   std::optional<std::size_t> served_;  ///< Active bodies, by a tree that was built for such.

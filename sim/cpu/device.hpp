@@ -56,10 +56,11 @@ class Cpu {
     const auto range = [&](std::size_t first, std::size_t end) {
       with_best_instructions([&f, first, end] {
         const F local = f;  // lets the compiler see that no store changes what it captured
+        const std::size_t local_end = end;
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-        for (std::size_t i = first; i < end; ++i) local(i);
+        for (std::size_t i = first; i < local_end; ++i) local(i);
       });
     };
     if (count <= grain) return range(0, count);

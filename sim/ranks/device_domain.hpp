@@ -131,9 +131,14 @@ class DeviceDomain final : public Domain {
     const tree::Grid grid = partition.grid;
     const int others = ranks_.count() - 1, own = ranks_.own();
     int* owners = owners_.data();
+    reserve(keys_, bodies.count);
+    std::uint64_t* keys = keys_.data();
     device_.for_each(bodies.count, [=] ORRERY_KERNEL(std::size_t i) {
       const Vec3 position = vector_cast<double>(load_vector(bodies.position, bodies.count, i));
-      owners[i] = count_below(cuts, others, tree::hilbert_key(grid.place(position)));
+      keys[i] = tree::hilbert_key(grid.place(position));
+    });
+    device_.for_each(bodies.count, [=] ORRERY_KERNEL(std::size_t i) {
+      owners[i] = count_below(cuts, others, keys[i]);
     });
     // An engine without any mass would not ask for gravity, and the others would wait for it.
     const double kept = device_.reduce(
@@ -176,7 +181,7 @@ class DeviceDomain final : public Domain {
   Particles<D>& particles_;
   Selection<D> select_leaving_, select_staying_;
   Buffer<D, Vec3> sample_;
-  Buffer<D, std::uint64_t> cuts_;
+  Buffer<D, std::uint64_t> cuts_, keys_;
   Buffer<D, int> owners_, listed_owners_;
   Buffer<D, std::uint32_t> rows_;
 };

@@ -56,12 +56,16 @@ class DividedEngine final : public Engine {
   std::int64_t unresolved_test_particles() override { return faults().first; }
 
   /// Bodies change ranks only here, where no step can be undone across the move. Those that stray
-  /// from their rank's range in between cost time, but no accuracy.
+  /// from their rank's range in between cost time, but no accuracy, so they are sent on more often
+  /// than the ranges are drawn again.
   void save() override {
-    constexpr std::int64_t evaluations_between = 4;
-    if (work_.force_evaluations >= balanced_at_ + evaluations_between) {
+    const std::int64_t now = work_.force_evaluations;
+    if (now >= balanced_at_ + 4) {
       call(Call::balance);
-      balanced_at_ = work_.force_evaluations;
+      balanced_at_ = traded_at_ = now;
+    } else if (now >= traded_at_ + 2) {
+      call(Call::trade);
+      traded_at_ = now;
     }
     call(Call::save);
   }
@@ -149,7 +153,7 @@ class DividedEngine final : public Engine {
   RemoteService others_;
   const StopFlag* stop_ = &never_stop;
   Work work_;
-  std::int64_t balanced_at_ = 0;
+  std::int64_t balanced_at_ = 0, traded_at_ = 0;  ///< In force evaluations.
   bool has_new_unresolved_ = false;
 };
 

@@ -71,6 +71,7 @@ std::vector<Message> DomainService::gather(Message& call) {
   };
   switch (call.next<Call>()) {
     case Call::balance: balance(); break;
+    case Call::trade: domain_->trade(partition_.value()); break;
     case Call::step: {
       const auto time = call.next<double>();
       timed([&] { return engine.step(time, call.next<double>()); });

@@ -11,7 +11,17 @@ namespace orrery {
 /// What every rank, 0 too, does with its Domain when rank 0's engine is called.
 class DomainService final : public Service {
  public:
-  enum class Call : std::uint8_t { balance, step, check, faults, save, restore, read, totals };
+  enum class Call : std::uint8_t {
+    balance,
+    trade,
+    step,
+    check,
+    faults,
+    save,
+    restore,
+    read,
+    totals
+  };
 
   /// How a rank's steps have gone.
   struct Health {

@@ -44,6 +44,18 @@ class EssentialTrees {
     return join(own, received, generations);
   }
 
+  /// A sample of like size from those of all ranks. With one root for all, their cells are those
+  /// of an undivided tree, and cost no more to walk.
+  std::vector<Vec3> pooled(const std::vector<Vec3>& sample) {
+    std::vector<Vec3> own, all;
+    for (std::size_t k = 0; k < sample.size(); k += ranks_.count()) own.push_back(sample[k]);
+    for (Message& message : ranks_.to_all(Message::of(own))) {
+      const auto more = message.next<std::vector<Vec3>>();
+      all.insert(all.end(), more.begin(), more.end());
+    }
+    return all;
+  }
+
   // The rest is public because CUDA allows no kernel lambda in a private function.
 
   /// A cell that goes to a rank.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -22,26 +24,39 @@ ORRERY_HOST_DEVICE inline int shared_levels(std::uint64_t a, std::uint64_t b) {
 #endif
 }
 
+/// Moves bit k of 21 to 3k.
+ORRERY_HOST_DEVICE inline std::uint64_t spread_bits(std::uint64_t bits) {
+  bits = (bits | bits << 32U) & 0x001f00000000ffffU;
+  bits = (bits | bits << 16U) & 0x001f0000ff0000ffU;
+  bits = (bits | bits << 8U) & 0x100f00f00f00f00fU;
+  bits = (bits | bits << 4U) & 0x10c30c30c30c30c3U;
+  return (bits | bits << 2U) & 0x1249249249249249U;
+}
+
+/// Turns and mirrors the bits below each into the frame of the octant that it chooses. It is no
+/// loop, so that the compiler can turn a loop over bodies into vectors.
+template <int bit>
+ORRERY_HOST_DEVICE void orient_from(Vector3<std::uint32_t>& at) {
+  const auto orient = [&](std::uint32_t& axis) {
+    constexpr std::uint32_t lower = (1U << bit) - 1;
+    const std::uint32_t set = (axis >> bit) & 1U;
+    const std::uint32_t swapped = (at.x ^ axis) & lower & (set - 1);
+    at.x ^= swapped ^ (lower & (0 - set));
+    axis ^= swapped;
+  };
+  orient(at.x);
+  orient(at.y);
+  orient(at.z);
+  if constexpr (bit > 1) orient_from<bit - 1>(at);
+}
+
 /// The position along a Hilbert curve (Skilling 2004). Unlike Morton's, it never jumps, so bodies
 /// with consecutive keys lie close together.
 ORRERY_HOST_DEVICE inline std::uint64_t hilbert_key(Vector3<std::uint32_t> at) {
-  std::uint64_t gray = 0;
+  orient_from<levels - 1>(at);
+  std::uint64_t gray = spread_bits(at.x) << 2U | spread_bits(at.y) << 1U | spread_bits(at.z);
   ORRERY_UNROLL
-  for (int bit = levels - 1; bit >= 0; --bit) {
-    const std::uint32_t lower = (1U << bit) - 1;
-    // Turns and mirrors the lower bits into the frame of the octant that this bit chooses.
-    const auto orient = [&](std::uint32_t& axis) {
-      const std::uint32_t set = (axis >> bit) & 1U;
-      const std::uint32_t swapped = (at.x ^ axis) & lower & (set - 1);
-      at.x ^= swapped ^ (lower & (0 - set));
-      axis ^= swapped;
-      gray = 2 * gray + set;
-    };
-    orient(at.x);
-    orient(at.y);
-    orient(at.z);
-  }
-  for (int shift = 1; shift < 64; shift *= 2) gray ^= gray >> shift;
+  for (int k = 0; k < 6; ++k) gray ^= gray >> (1U << k);
   return gray;
 }
 
@@ -56,9 +71,11 @@ struct Grid {
 
   ORRERY_HOST_DEVICE Vector3<std::uint32_t> place(const Vec3& position) const {
     const Vec3 scaled = (position - corner) * ((1 << levels) / side);
+    // Positive numbers order as their bits do, and integers are clamped without a branch.
     const auto inside = [](double x) {
-      constexpr double last = (1 << levels) - 1;
-      return static_cast<std::uint32_t>(x > 0 ? (x < last ? x : last) : 0);
+      const auto last = std::bit_cast<std::int64_t>((1 << levels) - 1.0);
+      const std::int64_t bits = std::min(std::max(std::bit_cast<std::int64_t>(x), {}), last);
+      return static_cast<std::uint32_t>(static_cast<int>(std::bit_cast<double>(bits)));
     };
     return {inside(scaled.x), inside(scaled.y), inside(scaled.z)};
   }

@@ -81,6 +81,11 @@ class Octree {
   }
   SortedBodies<Real> sorted() const { return {sorted_.data(), slots_.data(), body_softening2()}; }
 
+  /// The few positions that placed the latest build's root.
+  const std::vector<Vec3>& sample() const { return positions_; }
+  /// Later builds go by these instead.
+  void share_sample(std::vector<Vec3> of_all_ranks) { of_all_ranks_ = std::move(of_all_ranks); }
+
   /// Of the latest build.
   Cubes<D, Real> cubes() const {
     return {device_,        cells_.data(), cell_count(),    keys_.data(),
@@ -104,22 +109,24 @@ class Octree {
       sample[k] = {vector_cast<double>(load_vector(bodies.position, count, i)),
                    softening2 != nullptr ? softening2[i] : 0};
     });
-    std::vector<Vec3> positions;
+    positions_.clear();
     std::vector<double> softenings2;
     for (const Sample& one : to_host(device_, sample, samples)) {
-      positions.push_back(one.position);
+      positions_.push_back(one.position);
       softenings2.push_back(one.softening2);
     }
-    const Grid grid = grid_ = Grid::around(positions);
+    const Grid grid = grid_ = Grid::around(of_all_ranks_.empty() ? positions_ : of_all_ranks_);
     const SofteningClasses classes = SofteningClasses::of(std::move(softenings2));
 
     std::uint64_t* keys = keys_.data();
     std::uint32_t* slots = slots_.data();
     device_.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
       const Vec3 position = vector_cast<double>(load_vector(bodies.position, count, i));
-      const std::uint64_t key = hilbert_key(grid.place(position));
-      keys[i] = softening2 != nullptr ? classes.classed(key, softening2[i]) : key;
+      keys[i] = hilbert_key(grid.place(position));
       slots[i] = static_cast<std::uint32_t>(i);
+    });
+    device_.for_each(softening2 != nullptr ? count : 0, [=] ORRERY_KERNEL(std::size_t i) {
+      keys[i] = classes.classed(keys[i], softening2[i]);
     });
     device_.sort_by_key(keys, slots, count, 3 * levels);
   }
@@ -201,6 +208,7 @@ class Octree {
   Shape shape_;
   double theta_;
   Grid grid_;
+  std::vector<Vec3> positions_, of_all_ranks_;
   Tally found_{};
   bool classed_ = false;  ///< Whether the keys begin with a class of softening.
   Buffer<D, Sample> sample_;

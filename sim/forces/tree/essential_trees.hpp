@@ -31,6 +31,7 @@ class EssentialTrees {
     const std::vector<Sizes> sent = pack(own, choose(own, outlines.leaves));
 
     std::vector<Message> notices;
+    notices.reserve(sent.size());
     for (const Sizes& sizes : sent) notices.push_back(Message::of(sizes, own.generations));
     std::vector<Sizes> received;
     int generations = 0;
@@ -42,18 +43,6 @@ class EssentialTrees {
     pass(sent_bodies_, sent, received_bodies_, received, &Sizes::bodies);
     received.erase(received.begin() + ranks_.own());
     return join(own, received, generations);
-  }
-
-  /// A sample of like size from those of all ranks. With one root for all, their cells are those
-  /// of an undivided tree, and cost no more to walk.
-  std::vector<Vec3> pooled(const std::vector<Vec3>& sample) {
-    std::vector<Vec3> own, all;
-    for (std::size_t k = 0; k < sample.size(); k += ranks_.count()) own.push_back(sample[k]);
-    for (Message& message : ranks_.to_all(Message::of(own))) {
-      const auto more = message.next<std::vector<Vec3>>();
-      all.insert(all.end(), more.begin(), more.end());
-    }
-    return all;
   }
 
   // The rest is public because CUDA allows no kernel lambda in a private function.

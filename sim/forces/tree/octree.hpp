@@ -81,11 +81,6 @@ class Octree {
   }
   SortedBodies<Real> sorted() const { return {sorted_.data(), slots_.data(), body_softening2()}; }
 
-  /// The few positions that placed the latest build's root.
-  const std::vector<Vec3>& sample() const { return positions_; }
-  /// Later builds go by these instead.
-  void share_sample(std::vector<Vec3> of_all_ranks) { of_all_ranks_ = std::move(of_all_ranks); }
-
   /// Of the latest build.
   Cubes<D, Real> cubes() const {
     return {device_,        cells_.data(), cell_count(),    keys_.data(),
@@ -109,13 +104,13 @@ class Octree {
       sample[k] = {vector_cast<double>(load_vector(bodies.position, count, i)),
                    softening2 != nullptr ? softening2[i] : 0};
     });
-    positions_.clear();
+    std::vector<Vec3> positions;
     std::vector<double> softenings2;
     for (const Sample& one : to_host(device_, sample, samples)) {
-      positions_.push_back(one.position);
+      positions.push_back(one.position);
       softenings2.push_back(one.softening2);
     }
-    const Grid grid = grid_ = Grid::around(of_all_ranks_.empty() ? positions_ : of_all_ranks_);
+    const Grid grid = grid_ = Grid::around(positions);
     const SofteningClasses classes = SofteningClasses::of(std::move(softenings2));
 
     std::uint64_t* keys = keys_.data();
@@ -208,7 +203,6 @@ class Octree {
   Shape shape_;
   double theta_;
   Grid grid_;
-  std::vector<Vec3> positions_, of_all_ranks_;
   Tally found_{};
   bool classed_ = false;  ///< Whether the keys begin with a class of softening.
   Buffer<D, Sample> sample_;

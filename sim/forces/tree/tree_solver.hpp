@@ -54,10 +54,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
   const Real* evaluate(const WalkAndRegions<Real>& own, Field field) {
     Walk<Real> walk = own.walk;
     std::optional<Walk<Real>> foreign;
-    if (others_) {
-      foreign = others_->exchange(walk, own.regions);
-      tree_.share_sample(others_->pooled(tree_.sample()));
-    }
+    if (others_) foreign = others_->exchange(walk, own.regions);
     walk.out = result_.data();
     if (walk.group_count == 0) return walk.out;
     walker_(this->device_, walk, field);

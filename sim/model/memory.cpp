@@ -37,7 +37,7 @@ double engine_bytes_per_body(const Settings& settings) {
     bytes += 24;
   }
   if (settings.solver == SolverKind::tree) {
-    numbers += own_lengths ? 17 : 15;  // with a cell for every four bodies
+    numbers += own_lengths ? 18 : 16;  // with a cell for every four bodies
     bytes += 76;
   } else {
     numbers += settings.rounding == Rounding::fast && settings.kernel == Kernel::tuned ? 13 : 3;

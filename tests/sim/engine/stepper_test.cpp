@@ -135,8 +135,8 @@ TEST_CASE("the memory guard is within 5% of what runs take on a GPU") {
   for (const double found :
        {share(
             {.precision = Precision::float32, .integrator = "leapfrog", .solver = SolverKind::tree},
-            193),
-        share({.solver = SolverKind::tree}, 384), share({.precision = Precision::float32}, 181)}) {
+            222),
+        share({.solver = SolverKind::tree}, 428), share({.precision = Precision::float32}, 181)}) {
     CHECK((found >= 1 && found < 1.05));
   }
 }

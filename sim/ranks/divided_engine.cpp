@@ -1,5 +1,4 @@
 #include "sim/ranks/divided_engine.hpp"
-#include "sim/base/stopwatch.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -61,15 +60,12 @@ class DividedEngine final : public Engine {
   /// than the ranges are drawn again.
   void save() override {
     const std::int64_t now = work_.force_evaluations;
-    // On GPUs a trade can take as long as many steps, so it is kept to a sixth of the time.
-    if (now >= traded_at_ + 2 && since_trade_.seconds() > 5 * trade_seconds_) {
-      const Stopwatch clock;
-      const bool anew = now >= balanced_at_ + 4;
-      call(anew ? Call::balance : Call::trade);
-      if (anew) balanced_at_ = now;
+    if (now >= balanced_at_ + 4) {
+      call(Call::balance);
+      balanced_at_ = traded_at_ = now;
+    } else if (now >= traded_at_ + 2) {
+      call(Call::trade);
       traded_at_ = now;
-      trade_seconds_ = clock.seconds();
-      since_trade_ = {};
     }
     call(Call::save);
   }
@@ -158,8 +154,6 @@ class DividedEngine final : public Engine {
   const StopFlag* stop_ = &never_stop;
   Work work_;
   std::int64_t balanced_at_ = 0, traded_at_ = 0;  ///< In force evaluations.
-  double trade_seconds_ = 0;
-  Stopwatch since_trade_;
   bool has_new_unresolved_ = false;
 };
 

@@ -72,9 +72,8 @@ std::unique_ptr<BlockLoop> make_neighbour_loop(D& device);
 /// Of a batch of nodes.
 struct FarSums {
   FarPull<double>* pulls;
-  unsigned*
-      counts;   ///< Of the neighbours. If they are more than there is room for, there is no list.
-  Slot* lists;  ///< Laid out as in Neighbourhoods.
+  unsigned* counts;  ///< Of the neighbours. A count over the room leaves no list.
+  Slot* lists;       ///< Laid out as in Neighbourhoods.
 };
 
 class FarSummer {

@@ -218,8 +218,7 @@ class Hermite final : public Integrator<D, double> {
   std::unique_ptr<FarSteps<D>> far_;
   std::unique_ptr<BlockLoop> loop_, neighbour_loop_;
   std::vector<Event> contacts_;
-  double steps_ =
-      0;  ///< Sums of one node over all stars, that have not been counted as evaluations yet.
+  double steps_ = 0;  ///< Sums of one node over all stars, not yet counted as evaluations.
   int cores_ = cpu_info().cores;
 };
 

@@ -6,9 +6,9 @@ namespace orrery {
 
 template <class Real>
 std::unique_ptr<MutualGravity<Cpu, Real>> make_gravity(Cpu& device, const Settings& settings,
-                                                       Ranks* ranks = nullptr) {
+                                                       tree::OwnRange* range = nullptr) {
   if (settings.solver == SolverKind::tree)
-    return cpu::make_tree<Real>(device, settings.theta, ranks);
+    return cpu::make_tree<Real>(device, settings.theta, range);
   return cpu::make_direct_sum<Real>(device, settings);
 }
 

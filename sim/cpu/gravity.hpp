@@ -5,6 +5,7 @@
 #include "sim/cpu/device.hpp"
 #include "sim/devices/links.hpp"
 #include "sim/forces/direct_solver.hpp"
+#include "sim/forces/tree/own_range.hpp"
 
 namespace orrery {
 
@@ -21,6 +22,7 @@ std::unique_ptr<DirectSolver<Cpu, Real>> make_direct_sum(Cpu& device, const Sett
                                                          Part part = {});
 
 template <class Real>
-std::unique_ptr<MutualGravity<Cpu, Real>> make_tree(Cpu& device, double theta, Ranks* ranks);
+std::unique_ptr<MutualGravity<Cpu, Real>> make_tree(Cpu& device, double theta,
+                                                    tree::OwnRange* range);
 
 }  // namespace orrery::cpu

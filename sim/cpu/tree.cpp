@@ -15,13 +15,14 @@ void walk_tree(Cpu& device, const tree::Walk<Real>& walk, tree::Field field) {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<MutualGravity<Cpu, Real>> make_tree(Cpu& device, double theta, Ranks* ranks) {
+std::unique_ptr<MutualGravity<Cpu, Real>> make_tree(Cpu& device, double theta,
+                                                    tree::OwnRange* range) {
   constexpr tree::Shape shape{.leaf = 16, .group = largest_group, .region = 2048, .least_build = 0};
   return std::make_unique<tree::TreeSolver<Cpu, Real>>(device, theta, shape, walk_tree<Real>,
-                                                       ranks);
+                                                       range);
 }
 
-template std::unique_ptr<MutualGravity<Cpu, float>> make_tree(Cpu&, double, Ranks*);
-template std::unique_ptr<MutualGravity<Cpu, double>> make_tree(Cpu&, double, Ranks*);
+template std::unique_ptr<MutualGravity<Cpu, float>> make_tree(Cpu&, double, tree::OwnRange*);
+template std::unique_ptr<MutualGravity<Cpu, double>> make_tree(Cpu&, double, tree::OwnRange*);
 
 }  // namespace orrery::cpu

@@ -5,6 +5,7 @@
 #include "sim/cuda/device.cuh"
 #include "sim/devices/links.hpp"
 #include "sim/forces/direct_solver.hpp"
+#include "sim/forces/tree/own_range.hpp"
 
 namespace orrery {
 namespace gpu {
@@ -14,7 +15,8 @@ std::unique_ptr<DirectSolver<Cuda, Real>> make_direct_sum(Cuda& device, const Se
                                                           Part part = {});
 
 template <class Real>
-std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta, Ranks* ranks);
+std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta,
+                                                     tree::OwnRange* range);
 
 }  // namespace gpu
 
@@ -22,9 +24,9 @@ std::unique_ptr<Links<Cuda>> make_links(Cuda& device, Ranks& ranks);
 
 template <class Real>
 std::unique_ptr<MutualGravity<Cuda, Real>> make_gravity(Cuda& device, const Settings& settings,
-                                                        Ranks* ranks = nullptr) {
+                                                        tree::OwnRange* range = nullptr) {
   if (settings.solver == SolverKind::tree)
-    return gpu::make_tree<Real>(device, settings.theta, ranks);
+    return gpu::make_tree<Real>(device, settings.theta, range);
   return gpu::make_direct_sum<Real>(device, settings);
 }
 

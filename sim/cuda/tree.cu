@@ -265,12 +265,13 @@ void walk_tree(Cuda& device, const Walk<Real>& walk, Field field) {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta, Ranks* ranks) {
+std::unique_ptr<MutualGravity<Cuda, Real>> make_tree(Cuda& device, double theta,
+                                                     tree::OwnRange* range) {
   constexpr Shape shape{.leaf = 24, .group = 32, .region = 1024, .least_build = 50'000};
-  return std::make_unique<TreeSolver<Cuda, Real>>(device, theta, shape, walk_tree<Real>, ranks);
+  return std::make_unique<TreeSolver<Cuda, Real>>(device, theta, shape, walk_tree<Real>, range);
 }
 
-template std::unique_ptr<MutualGravity<Cuda, float>> make_tree(Cuda&, double, Ranks*);
-template std::unique_ptr<MutualGravity<Cuda, double>> make_tree(Cuda&, double, Ranks*);
+template std::unique_ptr<MutualGravity<Cuda, float>> make_tree(Cuda&, double, tree::OwnRange*);
+template std::unique_ptr<MutualGravity<Cuda, double>> make_tree(Cuda&, double, tree::OwnRange*);
 
 }  // namespace orrery::gpu

@@ -38,12 +38,15 @@ concept Device = requires(D& device, float* memory, std::span<float> host, std::
 template <class D, class T>
 using Buffer = typename D::template Buffer<T>;
 
-/// Makes a buffer hold at least `size` elements. Its contents are lost if it has to grow.
+/// Makes a buffer hold at least `size` elements. Its contents are lost if it has to grow. One
+/// that has grown gets some to spare, since a rank's number of bodies changes a little all the
+/// time.
 template <class AnyBuffer>
 void reserve(AnyBuffer& buffer, std::size_t size) {
   if (size <= buffer.size()) return;
+  const std::size_t spare = buffer.size() > 0 ? size / 16 : 0;
   buffer = {};
-  buffer = AnyBuffer(size);
+  buffer = AnyBuffer(size + spare);
 }
 
 /// What `for_each_body` does for body `i`.

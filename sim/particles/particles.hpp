@@ -86,7 +86,7 @@ class Particles {
       std::swap(column.live, column.spare);
     }
     count_ = count;
-    device_.for_each(count, kernel);
+    device_.for_each((count + run - 1) / run, kernel, 4096 / run);
   }
 
   /// The length of a row: all that lasts of one body, in words of four bytes.
@@ -118,6 +118,8 @@ class Particles {
   }
 
   static constexpr std::size_t most_columns = 16;
+  /// The slots that one call rearranges. A CPU's caches cannot follow all planes at once.
+  static constexpr std::size_t run = D::is_gpu ? 1 : 256;
 
   struct [[gnu::may_alias]] Word {
     std::uint32_t bits;
@@ -137,21 +139,27 @@ class Particles {
     std::array<Move, most_columns> moves{};
     int columns = 0;
 
-    ORRERY_HOST_DEVICE void operator()(std::size_t i) const {
-      const Slot from = origin(i);
+    ORRERY_HOST_DEVICE void operator()(std::size_t index) const {
+      const std::size_t first = index * run, length = new_count - first;
+      Slot from[run];
+      for (std::size_t i = 0; i < run && i < length; ++i) from[i] = origin(first + i);
       ORRERY_UNROLL
       for (int k = 0; k < static_cast<int>(most_columns); ++k) {
         if (k >= columns) break;
-        move(moves[k], from, i);
+        move(moves[k], from, first, length);
       }
     }
 
-    ORRERY_HOST_DEVICE void move(const Move& column, Slot from, std::size_t to) const {
+    ORRERY_HOST_DEVICE void move(const Move& column, const Slot* from, std::size_t first,
+                                 std::size_t length) const {
+      const std::size_t words = column.words;
       for (int plane = 0; plane < column.planes; ++plane) {
-        const Word* in = reinterpret_cast<const Word*>(column.from);
-        Word* out = reinterpret_cast<Word*>(column.to) + (plane * new_count + to) * column.words;
-        for (int k = 0; k < column.words; ++k) {
-          out[k] = from == no_slot ? Word{} : in[(plane * old_count + from) * column.words + k];
+        const Word* in = reinterpret_cast<const Word*>(column.from) + plane * old_count * words;
+        Word* out = reinterpret_cast<Word*>(column.to) + (plane * new_count + first) * words;
+        for (std::size_t k = 0; k < words; ++k) {
+          for (std::size_t i = 0; i < run && i < length; ++i) {
+            out[i * words + k] = from[i] == no_slot ? Word{} : in[from[i] * words + k];
+          }
         }
       }
     }

@@ -7,6 +7,7 @@
 
 #include "sim/devices/selection.hpp"
 #include "sim/engine/device_engine.hpp"
+#include "sim/forces/tree/own_range.hpp"
 #include "sim/ranks/backend.hpp"
 
 namespace orrery {
@@ -20,8 +21,9 @@ class DeviceDomain final : public Domain {
   DeviceDomain(D device, const Settings& settings, Ranks& ranks, const State& share,
                const std::vector<std::uint32_t>& bodies, RunScales scales)
       : ranks_(ranks),
+        range_{&ranks},
         engine_(std::move(device), settings, share, std::move(scales),
-                [&](D& on) { return make_gravity<Real>(on, settings, &ranks); }),
+                [&](D& on) { return make_gravity<Real>(on, settings, &range_); }),
         device_(engine_.device()),
         state_(engine_.state()),
         particles_(state_.particles()),
@@ -47,8 +49,11 @@ class DeviceDomain final : public Domain {
   void trade(const Partition& partition) override {
     const std::size_t count = particles_.count(), width = particles_.row_words();
     const auto sources = static_cast<Slot>(state_.bodies().sources);
-    const int* owners = find_owners(partition);
     const int own = ranks_.own();
+    range_.grid = partition.grid;
+    range_.first = own > 0 ? partition.cuts[own - 1] + 1 : 0;
+    range_.last = own + 1 < ranks_.count() ? partition.cuts[own] : UINT64_MAX;
+    const int* owners = find_owners(partition);
     const ActiveBodies leaving =
         select_leaving_(count, [=] ORRERY_HOST_DEVICE(std::size_t i) { return owners[i] != own; });
     const ActiveBodies staying =
@@ -82,6 +87,8 @@ class DeviceDomain final : public Domain {
     put_rows(incoming[0], arrangement.old_sources);
     put_rows(incoming[1], first_massless);
     state_.hold_share(arrangement.old_sources + arrangement.new_sources);
+    range_.traded_keys = find_keys();
+    range_.builds = 0;
     engine_.bodies_changed();
   }
 
@@ -122,21 +129,27 @@ class DeviceDomain final : public Domain {
     }
   };
 
-  const int* find_owners(const Partition& partition) {
+  std::uint64_t* find_keys() {
     const Bodies<Real> bodies = state_.bodies();
-    reserve(cuts_, partition.cuts.size());
-    reserve(owners_, bodies.count);
-    device_.upload(cuts_.data(), std::span<const std::uint64_t>(partition.cuts));
-    const std::uint64_t* cuts = cuts_.data();
-    const tree::Grid grid = partition.grid;
-    const int others = ranks_.count() - 1, own = ranks_.own();
-    int* owners = owners_.data();
+    const tree::Grid grid = range_.grid;
     reserve(keys_, bodies.count);
     std::uint64_t* keys = keys_.data();
     device_.for_each(bodies.count, [=] ORRERY_KERNEL(std::size_t i) {
       const Vec3 position = vector_cast<double>(load_vector(bodies.position, bodies.count, i));
       keys[i] = tree::hilbert_key(grid.place(position));
     });
+    return keys;
+  }
+
+  const int* find_owners(const Partition& partition) {
+    const Bodies<Real> bodies = state_.bodies();
+    reserve(cuts_, partition.cuts.size());
+    reserve(owners_, bodies.count);
+    device_.upload(cuts_.data(), std::span<const std::uint64_t>(partition.cuts));
+    const std::uint64_t* cuts = cuts_.data();
+    const int others = ranks_.count() - 1, own = ranks_.own();
+    int* owners = owners_.data();
+    const std::uint64_t* keys = find_keys();
     device_.for_each(bodies.count, [=] ORRERY_KERNEL(std::size_t i) {
       owners[i] = count_below(cuts, others, keys[i]);
     });
@@ -175,6 +188,7 @@ class DeviceDomain final : public Domain {
 
  private:
   Ranks& ranks_;
+  tree::OwnRange range_;
   DeviceEngine<D, Real> engine_;
   D& device_;
   DeviceState<D, Real>& state_;

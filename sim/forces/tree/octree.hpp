@@ -14,6 +14,7 @@
 #include "sim/forces/tree/cubes.hpp"
 #include "sim/forces/tree/grid.hpp"
 #include "sim/forces/tree/opening.hpp"
+#include "sim/forces/tree/own_range.hpp"
 #include "sim/forces/tree/splitter.hpp"
 
 namespace orrery::tree {
@@ -29,8 +30,14 @@ struct SortedBodies {
 template <Device D, class Real>
 class Octree {
  public:
-  Octree(D& device, Shape shape, double theta)
-      : device_(device), shape_(shape), theta_(theta), sample_(most_samples), tally_(1) {}
+  /// `range` is null unless the tree is divided.
+  Octree(D& device, Shape shape, double theta, OwnRange* range)
+      : device_(device),
+        shape_(shape),
+        theta_(theta),
+        range_(range),
+        sample_(most_samples),
+        tally_(1) {}
 
   /// With room for so many more SortedBodies.
   void prepare(const Bodies<Real>& bodies, std::size_t spare) {
@@ -110,7 +117,7 @@ class Octree {
       positions.push_back(one.position);
       softenings2.push_back(one.softening2);
     }
-    const Grid grid = grid_ = Grid::around(positions);
+    const Grid grid = grid_ = range_ != nullptr ? range_->grid : Grid::around(positions);
     const SofteningClasses classes = SofteningClasses::of(std::move(softenings2));
 
     std::uint64_t* keys = keys_.data();
@@ -120,6 +127,12 @@ class Octree {
       keys[i] = hilbert_key(grid.place(position));
       slots[i] = static_cast<std::uint32_t>(i);
     });
+    if (range_ != nullptr) {
+      const OwnRange range = *range_;
+      device_.for_each(
+          count, [=] ORRERY_KERNEL(std::size_t i) { keys[i] = range.sorting_key(i, keys[i]); });
+      ++range_->builds;
+    }
     device_.for_each(softening2 != nullptr ? count : 0, [=] ORRERY_KERNEL(std::size_t i) {
       keys[i] = classes.classed(keys[i], softening2[i]);
     });
@@ -202,6 +215,7 @@ class Octree {
   D& device_;
   Shape shape_;
   double theta_;
+  OwnRange* range_;
   Grid grid_;
   Tally found_{};
   bool classed_ = false;  ///< Whether the keys begin with a class of softening.

@@ -13,19 +13,19 @@ namespace orrery::tree {
 template <Device D, class Real>
 using Walker = void (*)(D& device, const Walk<Real>& walk, Field field);
 
-/// Barnes-Hut with quadrupoles, always in `fast` rounding. Given `ranks`, each of them has bodies
+/// Barnes-Hut with quadrupoles, always in `fast` rounding. Given a `range`, each rank has bodies
 /// of its own, and all must make their requests together.
 template <Device D, class Real>
 class TreeSolver final : public MutualGravity<D, Real> {
  public:
-  TreeSolver(D& device, double theta, Shape shape, Walker<D, Real> walker, Ranks* ranks)
+  TreeSolver(D& device, double theta, Shape shape, Walker<D, Real> walker, OwnRange* range)
       : MutualGravity<D, Real>(device),
         walker_(walker),
         least_build_(shape.least_build),
-        tree_(device, shape, theta),
+        tree_(device, shape, theta, range),
         active_groups_(device, shape),
-        ranks_(ranks) {
-    if (ranks != nullptr) others_.emplace(device, *ranks);
+        range_(range) {
+    if (range != nullptr) others_.emplace(device, *range->ranks);
   }
 
   void prepare(const Bodies<Real>& bodies) override {
@@ -43,7 +43,9 @@ class TreeSolver final : public MutualGravity<D, Real> {
     return -0.5 * this->device_.reduce(bodies.count, 0.0, of_body, Sum{});
   }
 
-  int greatest(int value) override { return ranks_ != nullptr ? ranks_->greatest(value) : value; }
+  int greatest(int value) override {
+    return range_ != nullptr ? range_->ranks->greatest(value) : value;
+  }
 
   std::vector<TreeCell> cells(const Bodies<Real>& bodies, std::size_t limit) override {
     for_all(bodies);
@@ -96,7 +98,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
   Octree<D, Real> tree_;
   ActiveGroups<D, Real> active_groups_;
   std::optional<std::size_t> served_;  ///< Active bodies, by a tree that was built for such.
-  Ranks* ranks_;
+  OwnRange* range_;
   std::optional<EssentialTrees<D, Real>> others_;
   Buffer<D, Real> result_;
 };

@@ -76,6 +76,7 @@ void Reactions::merge(Engine& engine, std::vector<Event> contacts, std::int64_t 
     return k;
   };
 
+  const bool booked = !std::isnan(contacts.front().lost_energy);
   std::vector<Merger> mergers;
   double mutual = 0;
   for (const Event& contact : contacts) {
@@ -90,7 +91,8 @@ void Reactions::merge(Engine& engine, std::vector<Event> contacts, std::int64_t 
                                     softening_.of_pair(bodies[survivor], bodies[absorbed]));
     host[absorbed] = survivor;
     mutual += potential;
-    mergers.push_back({step, time, bodies[survivor], bodies[absorbed], kinetic + potential});
+    mergers.push_back({step, time, bodies[survivor], bodies[absorbed],
+                       booked ? contact.lost_energy : kinetic + potential});
   }
 
   std::vector<std::uint32_t> staying;
@@ -98,9 +100,13 @@ void Reactions::merge(Engine& engine, std::vector<Event> contacts, std::int64_t 
     rows[k].successor = rows[host_of(bodies[k])].slot;
     if (!rows[k].leaves()) staying.push_back(bodies[k]);
   }
-  // Moving the mass also changes its energy in everything else's field; the mergers share that.
-  const double rest = change_rows(engine, rows, bodies, staying, time) - mutual;
-  for (Merger& merger : mergers) merger.lost_energy += rest / static_cast<double>(mergers.size());
+  if (booked) {
+    engine.change(rows);
+  } else {
+    // Moving the mass also changes its energy in everything else's field; the mergers share that.
+    const double rest = change_rows(engine, rows, bodies, staying, time) - mutual;
+    for (Merger& merger : mergers) merger.lost_energy += rest / static_cast<double>(mergers.size());
+  }
   state_.mergers.insert(state_.mergers.end(), mergers.begin(), mergers.end());
   for (std::size_t k = 0; k < rows.size(); ++k) {
     state_.mass[bodies[k]] = rows[k].mass;

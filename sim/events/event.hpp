@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 namespace orrery {
@@ -16,6 +17,9 @@ struct Event {
   Kind kind;
   std::uint32_t body;
   std::uint32_t other = 0;  ///< Of a contact or an encounter.
+  /// By a contact's merger, if the integrator has joined the two within the step. In the run's
+  /// units.
+  double lost_energy = NAN;
 };
 
 }  // namespace orrery

@@ -207,9 +207,11 @@ class Hermite final : public Integrator<D, double> {
   void note(Motion<D, double>& motion, const std::vector<Contact>& contacts) {
     const std::vector<std::uint32_t> body =
         to_host(motion.device, motion.state.particles()[C::body], motion.size / 3);
-    for (const auto& [kept, absorbed] : contacts) {
+    const double speed = motion.state.scale().velocity();
+    for (const auto& [kept, absorbed, lost] : contacts) {
       contacts_.push_back({Event::Kind::contact, std::min(body[kept.slot], body[absorbed.slot]),
-                           std::max(body[kept.slot], body[absorbed.slot])});
+                           std::max(body[kept.slot], body[absorbed.slot]),
+                           lost / motion.state.G() * speed * speed});
     }
     forget(motion);
   }

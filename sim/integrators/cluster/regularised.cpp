@@ -80,6 +80,13 @@ class Regularised {
     return place;
   }
 
+  void list_perturbers(std::vector<Star>& list) const {
+    const Vec3 centre = centre_of(stars_).x;
+    for (const Perturber& other : perturbers_) {
+      list.push_back({no_slot, other.gm, 0, centre + place_of(other, time_), other.path[1]});
+    }
+  }
+
   struct Pair {
     std::size_t first, second;
     Star centre;
@@ -113,10 +120,7 @@ class Regularised {
       const auto holds = [i](const Pair& pair) { return pair.first == i || pair.second == i; };
       if (std::none_of(bound.begin(), bound.end(), holds)) others.push_back(stars_[i]);
     }
-    const Vec3 centre = centre_of(stars_).x;
-    for (const Perturber& other : perturbers_) {
-      others.push_back({no_slot, other.gm, 0, centre + place_of(other, time_), other.path[1]});
-    }
+    list_perturbers(others);
 
     double span = -time_, least_period = INFINITY;
     for (Pair& pair : bound) {
@@ -164,7 +168,9 @@ class Regularised {
     for (std::size_t j = 1; j < count(); ++j) {
       for (std::size_t i = 0; i < j; ++i) {
         if (!touch(stars_[i], stars_[j])) continue;
-        stars_[i] = contacts.emplace_back(Contact{stars_[i], stars_[j]}).joined();
+        std::vector<Star> around = stars_;
+        list_perturbers(around);
+        stars_[i] = contacts.emplace_back(Contact::of(stars_[i], stars_[j], around)).joined();
         stars_.erase(stars_.begin() + static_cast<std::ptrdiff_t>(j));
         natural_step_ = 0;
         return join_touching(contacts);

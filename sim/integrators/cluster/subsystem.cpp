@@ -22,6 +22,23 @@ Star centre_of(std::span<const Star> stars) {
   return centre;
 }
 
+Contact Contact::of(const Star& kept, const Star& absorbed, std::span<const Star> around,
+                    double softening2) {
+  const auto potential = [softening2](const Star& a, const Star& b) {
+    const double r2 = dot(b.x - a.x, b.x - a.x) + softening2;
+    return r2 > 0 ? -a.gm * b.gm / std::sqrt(r2) : 0;
+  };
+  const Star both = centre_of(std::array{kept, absorbed});
+  const Vec3 closing = absorbed.v - kept.v;
+  double lost =
+      kept.gm * absorbed.gm / both.gm * dot(closing, closing) / 2 + potential(kept, absorbed);
+  for (const Star& other : around) {
+    if (other.slot == kept.slot || other.slot == absorbed.slot) continue;
+    lost += potential(kept, other) + potential(absorbed, other) - potential(both, other);
+  }
+  return {kept, absorbed, lost};
+}
+
 Star Contact::joined() const {
   Star both = centre_of(std::array{kept, absorbed});
   both.radius = std::cbrt(std::pow(kept.radius, 3) + std::pow(absorbed.radius, 3));

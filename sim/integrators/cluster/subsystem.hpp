@@ -22,7 +22,12 @@ struct Star {
 /// Two stars as they met. Until the run's step ends, `kept` stands for both.
 struct Contact {
   Star kept, absorbed;
+  /// G times the energy that goes as they are joined: of their orbit, and of the tides on them.
+  double lost;
 
+  /// `around` are the nodes near them, and may include the two.
+  static Contact of(const Star& kept, const Star& absorbed, std::span<const Star> around,
+                    double softening2 = 0);
   Star joined() const;
 };
 

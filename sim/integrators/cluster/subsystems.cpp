@@ -129,7 +129,7 @@ std::vector<Contact> Subsystems::finish() {
       node(star.slot) = member;
     }
   }
-  // The engine merges them, and must find the energy that they had as they met.
+  // The engine merges them, or stops with them as they met.
   for (auto contact = contacts_.rbegin(); contact != contacts_.rend(); ++contact) {
     const Node both = node(contact->kept.slot);
     const Star met = contact->joined();
@@ -325,16 +325,20 @@ void Subsystems::push_apart(const Call& call, std::span<const Perturber> perturb
 void Subsystems::look_for_contact(const Call& call) {
   if (!is_ready(call.slot) || node(call.slot).radius == 0) return;
   for (const Slot slot : call.neighbours) {
-    const Contact contact{as_star(call.slot), as_star(slot)};
-    const auto touches = [&](const Star& star) { return touch(contact.kept, star); };
+    const Star own = as_star(call.slot);
+    const auto touches = [&](const Star& star) { return touch(own, star); };
     if (std::ranges::none_of(stars_of(std::array{slot}), touches)) continue;
     if (entries_.contains(slot)) {
       if (!gather_round(call, std::array{slot})) return;
       dissolve(slot);
       node(call.slot).refreshes = 2;  // so that it calls again, for the stars themselves
     } else {
+      std::vector<Star> around;
+      around.reserve(call.neighbours.size());
+      for (const Slot other : call.neighbours) around.push_back(as_star(other));
+      contacts_.push_back(Contact::of(own, as_star(slot), around, stepping_.softening2));
       node(slot) = vacant_node(call.slot);
-      set_single(contacts_.emplace_back(contact).joined());
+      set_single(contacts_.back().joined());
     }
     return refresh_around(call);
   }
@@ -378,7 +382,7 @@ bool Subsystems::gather_round(const Call& call, std::span<const Slot> changing) 
 
 void Subsystems::dissolve(Slot slot) {
   for (const Star& star : take_stars(std::array{slot})) set_single(star);
-  for (const auto& [kept, absorbed] : contacts_) node(absorbed.slot) = vacant_node(kept.slot);
+  for (const Contact& met : contacts_) node(met.absorbed.slot) = vacant_node(met.kept.slot);
 }
 
 /// Takes in the nearest nodes one by one, until the rest disturb them little enough.

@@ -327,6 +327,21 @@ TEST_ON_EACH_DEVICE("stars merge and escape from a cluster with its books balanc
   CHECK(run.energy_error < 1e-4);
 }
 
+TEST_ON_EACH_DEVICE("a merger loses the energy of its moment, wherever a third star is later") {
+  // Two stars meet at once, and a third passes close by what they become as the step ends.
+  State start;
+  start.add(1, {-0.0101, 0, 0}, {1, 0, 0});
+  start.add(1, {0.0101, 0, 0}, {-1, 0, 0});
+  start.add(1, {0, 0.04, -10}, {0, 0, 100});
+  start.radius = {0.01, 0.01, 0};
+  Settings settings = hermite_on(device, 0.1);
+  settings.collisions = Collisions::merge;
+  const ClusterRun run = run_until(settings, start, 0.1);
+  REQUIRE(run.end.mergers.size() == 1);
+  CHECK(std::abs(run.end.mergers.front().lost_energy - (1 - 1 / 0.0202)) < 1e-6);
+  CHECK(run.energy_error < 1e-9);
+}
+
 TEST_ON_EACH_DEVICE("hermite merges the stars that radau15 does") {
   State start = cluster_of(24);
   start.radius.assign(24, 0.03);

@@ -41,7 +41,8 @@ class Monitor {
   History& edit_history();
 
   Watch watch_;
-  Throttle reading_{1.0 / 60}, conservation_check_{1.0 / 60}, force_check_{1}, graphing_{1.0 / 60};
+  Throttle reading_{1.0 / 60}, conservation_check_{1.0 / 60}, force_check_{1};
+  Throttle graphing_{1.0 / 60, 1};  ///< A curve shows only from its second point.
   std::vector<std::optional<Baseline>> baselines_{1};
   std::vector<EnergyWatch> energy_watches_{EnergyWatch()};
   double excused_energy_error_ = 0;

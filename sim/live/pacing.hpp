@@ -31,7 +31,11 @@ class Pacer {
 /// Keeps a repeated measurement under a twentieth of the wall clock.
 class Throttle {
  public:
-  explicit Throttle(double shortest_wait) : shortest_wait_(shortest_wait) {}
+  static constexpr double usual_ratio = 20;  ///< Of a wait to the cost of the measurement before.
+
+  /// After `hurry` the ratio begins at `first_ratio`, and doubles.
+  explicit Throttle(double shortest_wait, double first_ratio = usual_ratio)
+      : shortest_wait_(shortest_wait), first_ratio_(first_ratio), ratio_(first_ratio) {}
 
   /// The result is out of date.
   void spoil() { stale_ = true; }
@@ -39,6 +43,7 @@ class Throttle {
   void hurry() {
     stale_ = true;
     wait_ = 0;
+    ratio_ = first_ratio_;
   }
 
   bool due(bool resting) const { return stale_ && (resting || since_.seconds() >= wait_); }
@@ -47,13 +52,14 @@ class Throttle {
   void run(Measure measure) {
     const Stopwatch cost;
     measure();
-    wait_ = std::max(shortest_wait_, 20 * cost.seconds());
+    wait_ = std::max(shortest_wait_, ratio_ * cost.seconds());
+    ratio_ = std::min(2 * ratio_, usual_ratio);
     since_ = {};
     stale_ = false;
   }
 
  private:
-  double shortest_wait_;
+  double shortest_wait_, first_ratio_, ratio_;
   double wait_ = 0;
   bool stale_ = true;
   Stopwatch since_;

@@ -31,6 +31,16 @@ ORRERY_HOST_DEVICE Real never_zero(Real softening2) {
   return softening2 > least ? softening2 : least;
 }
 
+/// In one instruction on either device; on a CPU std::fmax would be a call.
+template <class Real>
+ORRERY_HOST_DEVICE Real greater(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  return std::fmax(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
 /// The pair law's softening, which kernels are compiled for: one length for all bodies, or the
 /// larger of the pair's two, as in GADGET.
 enum class Softening : std::uint8_t { shared, by_body };
@@ -40,11 +50,7 @@ ORRERY_HOST_DEVICE Real pair_softening2(Real of_target, [[maybe_unused]] Real of
   if constexpr (law == Softening::shared) {
     return of_target;
   } else {
-#ifdef __CUDA_ARCH__
-    return std::fmax(of_target, of_source);
-#else
-    return of_source > of_target ? of_source : of_target;  // std::fmax would be a call
-#endif
+    return greater(of_source, of_target);
   }
 }
 

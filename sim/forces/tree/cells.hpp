@@ -19,16 +19,6 @@ ORRERY_HOST_DEVICE Real expansion_tolerance(Real theta) {
   return Real(1.3e-3) * theta * theta * theta * theta * theta;
 }
 
-/// In one instruction on either device.
-template <class Real>
-ORRERY_HOST_DEVICE Real greater(Real a, Real b) {
-#ifdef __CUDA_ARCH__
-  return std::fmax(a, b);
-#else
-  return a > b ? a : b;
-#endif
-}
-
 /// Bodies that are consecutive in key order.
 struct alignas(8) Range {
   int first, count;

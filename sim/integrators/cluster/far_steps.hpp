@@ -47,8 +47,9 @@ struct FarStepper {
     const double longest = longest_step(node, old.reach, pull);
     const double h = (now - old.since) * near.stepping.span;
     if (node.wanted > 0 && h > 0) {
-      const Vec3 missed = pull.a + swapped.a - (old.a + (old.jerk + old.snap * (h / 2)) * h);
-      const Vec3 missed_jerk = pull.jerk + swapped.jerk - (old.jerk + old.snap * h);
+      const Pull<double> foreseen = old.after(h);
+      const Vec3 missed = pull.a + swapped.a - foreseen.a;
+      const Vec3 missed_jerk = pull.jerk + swapped.jerk - foreseen.jerk;
       node.v += (missed / 2.0 - missed_jerk * (h / 12)) * h;
       // Within a close pair, a shift would change the energy far more than it mends.
       node.x += (missed * 0.15 - missed_jerk * (h / 30)) * (h * h / (1 + node.tide * h * h));

@@ -24,6 +24,10 @@ struct FarField {
   /// Its neighbours are the stars that could reach it in this time: see `beyond_reach`.
   double reach;
   unsigned neighbours;
+
+  ORRERY_HOST_DEVICE Pull<double> after(double h) const {
+    return {a + (jerk + snap * (h / 2)) * h, jerk + snap * h, snap, tide, 0};
+  }
 };
 
 /// Negative for a neighbour. A slow star counts with the whole system's typical speed, which is 1.
@@ -108,9 +112,7 @@ struct Neighbourhoods {
 
   ORRERY_HOST_DEVICE Pull<double> far_pull(Slot i, double now) const {
     const FarField field = far[i];
-    const double h = (now - field.since) * stepping.span;
-    return {field.a + (field.jerk + field.snap * (h / 2)) * h, field.jerk + field.snap * h,
-            field.snap, field.tide, 0};
+    return field.after((now - field.since) * stepping.span);
   }
 };
 

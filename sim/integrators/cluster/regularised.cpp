@@ -238,7 +238,10 @@ class Regularised {
       y[v_of(count() + k)] = perturbers_[k].push_v;
     }
     Vectors unused;
-    y[0].y = potential_energy(y, unused) - kinetic_energy(y, drift_velocities(y));
+    const double potential = potential_energy(y, unused);
+    const double kinetic = kinetic_energy(y, drift_velocities(y));
+    offset_ = std::max(kinetic / 16 - potential, 0.0);
+    y[0].y = potential + offset_ - kinetic;
     return y;
   }
 
@@ -345,7 +348,7 @@ class Regularised {
 
   void kick(Values& y, double step) const {
     Vectors a;
-    const double dt = step / potential_energy(y, a);
+    const double dt = step / (potential_energy(y, a) + offset_);
     if (perturbers_.empty()) {
       for (std::size_t i = 0; i < count(); ++i) y[v_of(i)] += a[i] * dt;
       return;
@@ -385,6 +388,9 @@ class Regularised {
   double span_;
   double natural_step_ = 0;  ///< 0 until it has been chosen.
   double total_ = 0;
+  /// Added to the potential energy of stars far from bound. A drift finds that as a difference from
+  /// the kinetic energy, and would be left with too few digits for any step to converge.
+  double offset_ = 0;
   std::array<double, most_members> gm_{};
   std::array<double, most_members> rate_{};  ///< Of a slowed pair's clock.
   std::array<std::size_t, most_members> partner_{};

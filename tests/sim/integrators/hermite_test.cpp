@@ -267,6 +267,18 @@ TEST_ON_EACH_DEVICE("two stars that fall straight at each other come back") {
   }
 }
 
+TEST_ON_EACH_DEVICE("a few stars that are far from bound follow radau15") {
+  for (const double speed : {10.0, 1e3, 1e5}) {
+    State start;
+    start.add(2, {}, {});
+    start.add(1, {0, 0.04, -10}, {0, 0, speed});
+    start.add(1, {7, 1, 0}, {-speed / 3, 0, 0});
+    const double until = 1000 / speed;
+    const State end = after(hermite_on(device, until), start, {.until = until});
+    CHECK(largest_distance(end, after(truth_by_radau, start, {.until = until})) < 1e-8);
+  }
+}
+
 TEST_ON_EACH_DEVICE("a binary and the stars that pass it follow radau15") {
   for (const double miss : {0.002, 0.006, 0.02, 0.06}) {
     INFO(miss);

@@ -241,12 +241,15 @@ class Regularised {
     const double potential = potential_energy(y, unused);
     const double kinetic = kinetic_energy(y, drift_velocities(y));
     offset_ = std::max(kinetic / 16 - potential, 0.0);
-    y[0].y = potential + offset_ - kinetic;
+    // Found afresh from a step that ends in a near collision, it would have no digits left.
+    if (natural_step_ == 0) binding_ = potential - kinetic;
+    y[0].y = binding_ + offset_;
     return y;
   }
 
   void store(const Values& y) {
     time_ += y[0].x;
+    binding_ = y[0].y - offset_;
     for (std::size_t i = 0; i < count(); ++i) {
       stars_[i].x = y[x_of(i)];
       stars_[i].v = y[v_of(i)];
@@ -386,7 +389,8 @@ class Regularised {
   std::span<Perturber> perturbers_;
   double time_;  ///< From the end, and so negative.
   double span_;
-  double natural_step_ = 0;  ///< 0 until it has been chosen.
+  double natural_step_ = 0;  ///< 0 while the stars or their slowing are new.
+  double binding_ = 0;
   double total_ = 0;
   /// Added to the potential energy of stars far from bound. A drift finds that as a difference from
   /// the kinetic energy, and would be left with too few digits for any step to converge.

@@ -62,9 +62,13 @@ void Reactions::react(Engine& engine, const std::vector<Event>& events, std::int
 }
 
 void Reactions::merge(Engine& engine, std::vector<Event> contacts, std::int64_t step, double time) {
-  std::sort(contacts.begin(), contacts.end(), [](const Event& a, const Event& b) {
-    return std::pair(a.body, a.other) < std::pair(b.body, b.other);
-  });
+  // An integrator that has joined them gives them in the order of time.
+  const bool booked = !std::isnan(contacts.front().lost_energy);
+  if (!booked) {
+    std::sort(contacts.begin(), contacts.end(), [](const Event& a, const Event& b) {
+      return std::pair(a.body, a.other) < std::pair(b.body, b.other);
+    });
+  }
   const std::vector<std::uint32_t> bodies = bodies_in(contacts);
   std::vector<BodyRow> rows = engine.rows(bodies);
   for (std::size_t k = 0; k < rows.size(); ++k) rows[k].radius = state_.radius[bodies[k]];
@@ -76,7 +80,6 @@ void Reactions::merge(Engine& engine, std::vector<Event> contacts, std::int64_t 
     return k;
   };
 
-  const bool booked = !std::isnan(contacts.front().lost_energy);
   std::vector<Merger> mergers;
   double mutual = 0;
   for (const Event& contact : contacts) {

@@ -267,6 +267,16 @@ TEST_ON_EACH_DEVICE("two stars that fall straight at each other come back") {
   }
 }
 
+TEST_ON_EACH_DEVICE("three stars keep their energy through near collisions") {
+  for (const double mass : {0.005, 0.01, 0.02}) {
+    State start;
+    start.add(1, {}, {});
+    start.add(mass, {0.02, 0, 0}, {});
+    start.add(0.006, {0, 0.07, 0}, {0, 0, 0.001});
+    CHECK(run_until(hermite_on(device), start, 0.125).energy_error < 1e-9);
+  }
+}
+
 TEST_ON_EACH_DEVICE("a few stars that are far from bound follow radau15") {
   for (const double speed : {10.0, 1e3, 1e5}) {
     State start;
@@ -352,6 +362,19 @@ TEST_ON_EACH_DEVICE("a merger loses the energy of its moment, wherever a third s
   REQUIRE(run.end.mergers.size() == 1);
   CHECK(std::abs(run.end.mergers.front().lost_energy - (1 - 1 / 0.0202)) < 1e-6);
   CHECK(run.energy_error < 1e-9);
+}
+
+TEST_ON_EACH_DEVICE("a star takes in many bodies without mass in one step") {
+  State start;
+  for (int k = 0; k < 8; ++k) start.add(0, {(k % 2 - 0.5) * 0.1 * (k + 2), 0.001 * k, 0}, {});
+  start.add(1, {}, {});
+  start.radius.assign(9, 0.01);
+  Settings settings = hermite_on(device, 0.5);
+  settings.collisions = Collisions::merge;
+  const State end = after(settings, start, {.steps = 1});
+  CHECK(end.mergers.size() == 8);
+  for (const Merger& merger : end.mergers) CHECK(merger.survivor == 8);
+  CHECK(norm(end.position[8]) < 1e-12);
 }
 
 TEST_ON_EACH_DEVICE("hermite merges the stars that radau15 does") {

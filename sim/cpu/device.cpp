@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <array>
+#include <atomic>
 #include <utility>
 
 namespace orrery {
@@ -31,12 +32,23 @@ void Cpu::run_tasks(std::size_t count, const std::function<void(std::size_t)>& t
   }
   const double start = omp_get_wtime();
   double worked = 0;
+  // Each thread begins with the same share every time, whose data its cache still holds, and then
+  // helps with the others.
+  struct alignas(64) Share {
+    std::atomic<std::size_t> taken;
+  };
+  const std::size_t team = threads_;
+  std::vector<Share> shares(team);
 #pragma omp parallel num_threads(threads_) reduction(+ : worked)
   {
     const double arrival = omp_get_wtime();
-#pragma omp for schedule(dynamic) nowait
-    for (std::size_t i = 0; i < count; ++i) {
-      if (!stop) task(i);
+    for (std::size_t k = 0; k < team; ++k) {
+      const std::size_t share = (omp_get_thread_num() + k) % team;
+      const std::size_t first = count * share / team, size = count * (share + 1) / team - first;
+      std::atomic<std::size_t>& taken = shares[share].taken;
+      while (taken < size && !stop) {
+        if (const std::size_t i = taken++; i < size) task(first + i);
+      }
     }
     worked += omp_get_wtime() - arrival;
   }

@@ -63,9 +63,7 @@ class Cpu {
         for (std::size_t i = first; i < local_end; ++i) local(i);
       });
     };
-    if (count <= grain) return range(0, count);
-    run_tasks((count + grain - 1) / grain,
-              [&](std::size_t task) { range(task * grain, std::min(count, (task + 1) * grain)); });
+    in_ranges(count, grain, range);
   }
 
   template <class F, class G>
@@ -83,10 +81,7 @@ class Cpu {
         }
       });
     };
-    constexpr std::size_t grain = default_grain / 2;
-    if (count <= grain) return range(0, count);
-    run_tasks((count + grain - 1) / grain,
-              [&](std::size_t task) { range(task * grain, std::min(count, (task + 1) * grain)); });
+    in_ranges(count, default_grain / 2, range);
   }
 
   template <class F>
@@ -132,6 +127,16 @@ class Cpu {
  private:
   static constexpr std::size_t default_grain = 4096;
   static constexpr std::size_t bodies_at_once = 256, too_few_for_vectors = 12;
+
+  /// Once the threads are woken at all, each gets a range.
+  template <class Range>
+  void in_ranges(std::size_t count, std::size_t grain, const Range& range) const {
+    if (count <= grain) return range(0, count);
+    const std::size_t length = std::min(grain, (count + threads_ - 1) / threads_);
+    run_tasks((count + length - 1) / length, [&](std::size_t task) {
+      range(task * length, std::min(count, (task + 1) * length));
+    });
+  }
 
   /// In loops without branches, which the compiler turns into vectors; g is seldom called.
   template <class F, class G>

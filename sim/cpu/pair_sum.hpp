@@ -35,8 +35,10 @@ class PairSum {
         tiles, [&](std::size_t tile) { pack(bodies, static_cast<int>(tile)); }, 16);
     for (int first = 0; first < schedule_.rounds(); first += rounds_at_once_) {
       const int rounds = std::min(rounds_at_once_, schedule_.rounds() - first);
+      // Tile by tile, and a tile's short pair with itself last, where it evens out the threads.
       device_.run_tasks(rounds * tiles, [&](std::size_t pair) {
-        sum_pair(bodies, static_cast<int>(pair % tiles), first + static_cast<int>(pair / tiles));
+        sum_pair(bodies, static_cast<int>(pair / rounds),
+                 first + rounds - 1 - static_cast<int>(pair % rounds));
       });
     }
     device_.for_each(
@@ -64,15 +66,20 @@ class PairSum {
   void pack(const Bodies<Real>& bodies, int tile) const {
     const int size = schedule_.tile_size;
     Real* out = tile_bodies(tile);
-    for (int i = 0; i < size; ++i) {
-      const PointMass<Real> body = bodies.source_or_absent(tile * size + i);
-      // Absent bodies stand apart, since they meet each other too.
-      const Real shift = tile * size + i >= bodies.sources ? Real(1e6) * static_cast<Real>(i) : 0;
-      store_vector<Real>(out, size, i, {body.x + shift, body.y, body.z});
-      out[3 * size + i] = body.gm;
+    const int first = tile * size, present = std::min(size, bodies.sources - first);
+    for (int axis = 0; axis < 3; ++axis) {
+      std::copy_n(bodies.axis(axis) + first, present, out + axis * size);
+    }
+    std::copy_n(bodies.gm + first, present, out + 3 * size);
+    for (int i = present; i < size; ++i) {
+      const PointMass<Real> absent = bodies.source_or_absent(first + i);
+      // They stand apart, since they meet each other too.
+      store_vector<Real>(out, size, i,
+                         {absent.x + Real(1e6) * static_cast<Real>(i), absent.y, absent.z});
+      out[3 * size + i] = 0;
     }
     for (int i = 0; bodies.law() == Softening::by_body && i < size; ++i) {
-      out[4 * size + i] = bodies.template softening2_of<Softening::by_body>(tile * size + i);
+      out[4 * size + i] = bodies.template softening2_of<Softening::by_body>(first + i);
     }
   }
 

@@ -42,6 +42,21 @@ class Links {
     }
   }
 
+  /// The same where both arrays hold the ranks' shares one after another, of so many elements.
+  template <class T>
+  void pass(const T* out, const std::vector<std::size_t>& sent, T* in,
+            const std::vector<std::size_t>& received) {
+    std::vector<std::span<const std::byte>> to_each;
+    std::vector<std::span<std::byte>> from_each;
+    for (std::size_t rank = 0; rank < sent.size(); ++rank) {
+      to_each.push_back(std::as_bytes(std::span(out, sent[rank])));
+      from_each.push_back(std::as_writable_bytes(std::span(in, received[rank])));
+      out += sent[rank];
+      in += received[rank];
+    }
+    exchange(to_each, from_each);
+  }
+
  protected:
   D& device_;
   Ranks& ranks_;

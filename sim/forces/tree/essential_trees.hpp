@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -22,13 +23,14 @@ template <Device D, class Real>
 class EssentialTrees {
  public:
   EssentialTrees(D& device, Ranks& ranks)
-      : device_(device), ranks_(ranks), links_(make_links(device, ranks)) {}
+      : device_(device),
+        ranks_(ranks),
+        links_(make_links(device, ranks)),
+        outliner_(device, ranks, *links_) {}
 
   /// The same groups' walk through the bodies of all other ranks, but for its output.
   Walk<Real> exchange(const Walk<Real>& own, const Regions& regions) {
-    const Outlines<Real> outlines(ranks_.to_all(Message::of(region_boxes(own, regions))));
-    place(outlines_, outlines.boxes);
-    const std::vector<Sizes> sent = pack(own, choose(own, outlines.leaves));
+    const std::vector<Sizes> sent = pack(own, choose(own, outliner_.exchange(own, regions)));
 
     std::vector<Message> notices;
     notices.reserve(sent.size());
@@ -58,50 +60,8 @@ class EssentialTrees {
     int cells, bodies;
   };
 
-  struct Region {
-    Range targets;
-    Box<Real> box;
-  };
-
-  /// In key order. A box round several might span a gap that holds another rank's densest part.
-  std::vector<Box<Real>> region_boxes(const Walk<Real>& own, const Regions& regions) {
-    make_room(regions_, own.group_count);
-    Region* list = regions_.data();
-    int* listed = place(listed_regions_, {0});
-    device_.for_each(regions.cell_count, Lister{regions, list, listed});
-    const int count = to_host(device_, listed, 1).front();
-    device_.for_each(
-        count,
-        [=] ORRERY_KERNEL(std::size_t k) {
-          const Range targets = list[k].targets;
-          Box<Real> box;
-          for (int i = targets.first; i < targets.first + targets.count; ++i) {
-            const Vector3<Real> at{own.bodies[i].x, own.bodies[i].y, own.bodies[i].z};
-            box.include({at, at});
-          }
-          list[k].box = box;
-        },
-        1);
-    std::vector<Region> found = to_host(device_, list, count);
-    std::sort(found.begin(), found.end(),
-              [](const Region& a, const Region& b) { return a.targets.first < b.targets.first; });
-    std::vector<Box<Real>> boxes(count);
-    for (int k = 0; k < count; ++k) boxes[k] = found[k].box;
-    return boxes;
-  }
-
-  struct Lister {
-    Regions regions;
-    Region* list;
-    int* listed;
-
-    ORRERY_HOST_DEVICE void operator()(std::size_t index) const {
-      regions.below(index, [&](Range targets) { list[fetch_add(*listed, 1)].targets = targets; });
-    }
-  };
-
   /// Descends for all ranks at once, a generation at a time. Returns the length of the list.
-  int choose(const Walk<Real>& own, int leaves) {
+  int choose(const Walk<Real>& own, const Outlines<Real> outlines) {
     std::vector<Chosen> roots;
     std::vector<Sizes> sizes(ranks_.count() + 1, Sizes{1, 0});
     for (int rank = 0; rank < ranks_.count(); ++rank) {
@@ -111,7 +71,6 @@ class EssentialTrees {
     place(chosen_, roots);
     Sizes* of_rank = place(sizes_, sizes);
     int* listed = &of_rank[ranks_.count()].cells;
-    const Box<Real>* outlines = outlines_.data();
     for (int first = 0; first < end;) {
       make_room(chosen_, end + std::size_t{8} * (end - first), end);
       Chosen* list = chosen_.data();
@@ -120,7 +79,7 @@ class EssentialTrees {
           [=] ORRERY_KERNEL(std::size_t k) {
             Chosen& one = list[first + k];
             const Cell cell = own.cells[one.cell];
-            if (!Outlines<Real>::touch(outlines, leaves, one.rank, own.reaches[one.cell])) return;
+            if (!outlines.touch(one.rank, own.reaches[one.cell])) return;
             if (!cell.children.any()) {
               one.first = fetch_add(of_rank[one.rank].bodies, cell.bodies.count);
               return;
@@ -244,31 +203,21 @@ class EssentialTrees {
     return buffer.data();
   }
 
-  /// Both buffers hold the ranks' shares one after another.
   template <class T>
   void pass(const Buffer<D, T>& out, const std::vector<Sizes>& sent, Buffer<D, T>& in,
             const std::vector<Sizes>& received, int Sizes::*size) {
-    std::size_t total = 0;
-    for (const Sizes& sizes : received) total += sizes.*size;
-    make_room(in, total);
-    std::vector<std::span<const std::byte>> to_each;
-    std::vector<std::span<std::byte>> from_each;
-    T *from = out.data(), *to = in.data();
-    for (std::size_t rank = 0; rank < sent.size(); ++rank) {
-      to_each.push_back(std::as_bytes(std::span<T>(from, sent[rank].*size)));
-      from_each.push_back(std::as_writable_bytes(std::span<T>(to, received[rank].*size)));
-      from += sent[rank].*size;
-      to += received[rank].*size;
-    }
-    links_->exchange(to_each, from_each);
+    std::vector<std::size_t> to_each(sent.size()), from_each(sent.size());
+    std::ranges::transform(sent, to_each.begin(), size);
+    std::ranges::transform(received, from_each.begin(), size);
+    make_room(in, std::reduce(from_each.begin(), from_each.end()));
+    links_->pass(out.data(), to_each, in.data(), from_each);
   }
 
   D& device_;
   Ranks& ranks_;
   std::unique_ptr<Links<D>> links_;
-  Buffer<D, Region> regions_;
-  Buffer<D, int> listed_regions_, starts_;
-  Buffer<D, Box<Real>> outlines_;
+  Outliner<D, Real> outliner_;
+  Buffer<D, int> starts_;
   Buffer<D, Chosen> chosen_;
   Buffer<D, Sizes> sizes_;  ///< Of each rank's message, and then of the list of the Chosen.
   Buffer<D, SentCell<Real>> sent_cells_, received_cells_;

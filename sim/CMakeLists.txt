@@ -22,9 +22,10 @@ add_custom_target(check_layers COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOUR
 orrery_sources(sources
   base physics devices model particles forces integrators events engine ensembles ranks cpu cuda
   analysis)
-orrery_cuda_unity(sources cuda_parts cuda/arrays.cu cuda/box.cu cuda/device.cu cuda/direct.cu
+orrery_cuda_unity(sources cuda_parts cuda/arrays.cu cuda/device.cu cuda/direct.cu
   cuda/nccl_links.cu cuda/ordered_kernel.cu cuda/potential_kernel.cu cuda/sort.cu cuda/survey.cu
   cuda/textbook_kernels.cu cuda/tree.cu cuda/vertices.cu)
+orrery_cuda_unity(sources cuda_boxes cuda/box.cu cuda/fourier.cu cuda/measures.cu cuda/mesh.cu)
 orrery_cuda_unity(sources cuda_systems cuda/system_threads.cu cuda/trial_threads.cu)
 orrery_cuda_unity(sources cuda_clusters cuda/far_sums.cu cuda/neighbour_steps.cu cuda/block_steps.cu)
 if(EMSCRIPTEN)

@@ -2,63 +2,34 @@
 
 #include <numbers>
 
-#include "sim/analysis/wave_cube.hpp"
+#include "sim/engine/measures/measures.hpp"
 #include "sim/model/box.hpp"
-#include "sim/physics/gravity.hpp"
 #include "sim/physics/linear_power.hpp"
 
 namespace orrery {
-namespace {
-
-/// Each point's share of the mass, less the mean.
-WaveCube clouds_in_cells(const State& state, const Settings& settings, int side) {
-  WaveCube cube(side, settings.threads);
-  std::ranges::fill(cube.values, -1 / static_cast<float>(cube.values.size()));
-  const double total = state.total_mass();
-  for (std::size_t i = 0; i < state.size(); ++i) {
-    std::array<int, 3> low{};
-    std::array<double, 3> beyond{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const double place =
-          within_period<double>(state.position[i][axis] / settings.box * side, side);
-      low[axis] = static_cast<int>(place);
-      beyond[axis] = place - low[axis];
-    }
-    for (int corner = 0; corner < 8; ++corner) {
-      const std::array up{corner % 2, corner / 2 % 2, corner / 4};
-      double share = state.mass[i] / total;
-      for (int axis = 0; axis < 3; ++axis) share *= up[axis] > 0 ? beyond[axis] : 1 - beyond[axis];
-      cube.values[cube.index(low[0] + up[0], low[1] + up[1], low[2] + up[2])] +=
-          static_cast<float>(share);
-    }
-  }
-  return cube;
-}
-
-}  // namespace
 
 std::vector<PowerBin> power_spectrum(const State& state, const Settings& settings) {
   // Aliases spoil the shortest waves, so only those of four cells or more are given.
   const int usual = mesh_side(state.size()), side = usual <= 256 ? 2 * usual : usual,
             last = side / 4;
-  WaveCube waves = clouds_in_cells(state, settings, side);
-  waves.transform();
-  const auto window = [&](int k) {
+  const WantedWaves wanted{side, last};
+  const std::vector<float> powers =
+      measured(cpu::wave_powers, gpu::wave_powers, state, settings, wanted);
+  std::vector<double> sharpening(last + 1, 1);
+  for (int k = 1; k <= last; ++k) {
     const double half = std::numbers::pi * k / side;
-    return k == 0 ? 1 : std::pow(std::sin(half) / half, 2);
-  };
+    sharpening[k] = std::pow(half / std::sin(half), 4);
+  }
   // By the square of the wave number.
   std::vector<PowerBin> shells(static_cast<std::size_t>(last) * (last + 1) + 1);
-  for (int x = -last; x <= last; ++x) {
-    for (int y = -last; y <= last; ++y) {
-      for (int z = -last; z <= last; ++z) {
-        const std::size_t square = x * x + y * y + z * z;
-        if (square >= shells.size()) continue;
-        shells[square].power +=
-            std::pow(waves.values[waves.index(x, y, z)] / (window(x) * window(y) * window(z)), 2);
-        ++shells[square].modes;
-      }
-    }
+  for (std::size_t index = 0; index < powers.size(); ++index) {
+    const Vector3<int> k = wanted[index];
+    const std::size_t square = dot(k, k);
+    if (square >= shells.size()) continue;
+    const int signs = (k.x > 0 ? 2 : 1) * (k.y > 0 ? 2 : 1) * (k.z > 0 ? 2 : 1);
+    shells[square].power +=
+        sharpening[k.x] * sharpening[k.y] * sharpening[k.z] * signs * powers[index];
+    shells[square].modes += signs;
   }
   const LinearPower linear(settings.cosmology);
   const double growth =

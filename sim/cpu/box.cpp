@@ -1,6 +1,7 @@
 // Gravity in a box on the CPU, with a group of bodies in the lanes of a vector.
 
 #include "sim/cpu/gravity.hpp"
+#include "sim/cpu/mesh.hpp"
 #include "sim/forces/box/box_gravity.hpp"
 #include "sim/forces/box/near_walk.hpp"
 
@@ -56,7 +57,8 @@ void walk_near(Cpu& device, const tree::Walk<float>& walk, tree::Field field) {
 template <class Real, Device D>
 std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings) {
   constexpr tree::Shape shape{.leaf = 12, .group = 16, .region = 256, .least_build = 0};
-  return std::make_unique<box::BoxGravity<D, Real>>(device, settings, shape, cpu::walk_near);
+  return std::make_unique<box::BoxGravity<D, Real, cpu::Mesh>>(device, settings, shape,
+                                                               cpu::walk_near);
 }
 
 template std::unique_ptr<MutualGravity<Cpu, float>> make_box_gravity<float>(Cpu&, const Settings&);

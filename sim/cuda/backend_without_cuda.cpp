@@ -3,6 +3,7 @@
 #include "sim/base/error.hpp"
 #include "sim/devices/hardware.hpp"
 #include "sim/engine/arrays.hpp"
+#include "sim/engine/measures/measures.hpp"
 #include "sim/ensembles/member_slots.hpp"
 #include "sim/ensembles/trials.hpp"
 #include "sim/ranks/backend.hpp"
@@ -29,6 +30,16 @@ std::unique_ptr<ensemble::MemberSlots> make_slots(const ensemble::Model& /*model
 }
 
 void step_trials(const ensemble::TrialLaunch& /*launch*/, const StopFlag& /*stop*/) {
+  throw InputError(gpu_survey().why_none);
+}
+
+std::vector<float> wave_powers(const State& /*state*/, const Settings& /*settings*/,
+                               WantedWaves /*wanted*/) {
+  throw InputError(gpu_survey().why_none);
+}
+
+std::vector<std::uint32_t> friend_groups(const State& /*state*/, const Settings& /*settings*/,
+                                         double /*link*/) {
   throw InputError(gpu_survey().why_none);
 }
 

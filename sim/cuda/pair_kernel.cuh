@@ -41,9 +41,17 @@ struct PairLaunch {
   int kept_rounds;
 };
 
+/// Once a close pair's pull is in a sum, each small term is rounded away. So split bodies sum each
+/// group apart, and keep so many totals for a thread in shared memory.
+template <class Point>
+ORRERY_HOST_DEVICE constexpr int kept_totals(int targets) {
+  return Point::is_split ? targets : 0;
+}
+
 template <class Point, class Real = typename Point::Real>
-constexpr std::size_t pair_shared_bytes(int warps, Softening law) {
-  return 64 * warps * sizeof(Point) + 32 * warps * warps * sizeof(Vector3<Real>) +
+constexpr std::size_t pair_shared_bytes(int targets, int warps, Softening law) {
+  return 64 * warps * sizeof(Point) +
+         32 * warps * (warps + kept_totals<Point>(targets)) * sizeof(Vector3<Real>) +
          (law != Softening::shared ? 64 * warps * sizeof(Real) : 0);
 }
 
@@ -168,6 +176,7 @@ __device__ __forceinline__ Vector3<Real> meet_group(
 #pragma unroll unrolled
   for (int k = 0; k < 32; ++k) {
     const Point source = ring[k];
+    Vector3<Real> part = Point::is_split ? Vector3<Real>{} : source_sum;
     Real spline_cube[targets];
     if constexpr (law == Softening::spline) spline_cubes(target, source, softening, k, spline_cube);
 #pragma unroll
@@ -180,16 +189,17 @@ __device__ __forceinline__ Vector3<Real> meet_group(
       const Real on_target = equal_masses ? cube : source.gm * cube;
       const Real on_source = equal_masses ? cube : target[t].gm * cube;
       // Each shares an operand with the one before, which saves reading it again.
-      source_sum.z = fma(d.z, on_source, source_sum.z);
+      part.z = fma(d.z, on_source, part.z);
       target_sum[t].z = fma(d.z, on_target, target_sum[t].z);
       target_sum[t].y = fma(d.y, on_target, target_sum[t].y);
-      source_sum.y = fma(d.y, on_source, source_sum.y);
-      source_sum.x = fma(d.x, on_source, source_sum.x);
+      part.y = fma(d.y, on_source, part.y);
+      part.x = fma(d.x, on_source, part.x);
       target_sum[t].x = fma(d.x, on_target, target_sum[t].x);
     }
-    source_sum = {__shfl_sync(whole_warp, source_sum.x, next_lane),
-                  __shfl_sync(whole_warp, source_sum.y, next_lane),
-                  __shfl_sync(whole_warp, source_sum.z, next_lane)};
+    if constexpr (Point::is_split) part += source_sum;
+    source_sum = {__shfl_sync(whole_warp, part.x, next_lane),
+                  __shfl_sync(whole_warp, part.y, next_lane),
+                  __shfl_sync(whole_warp, part.z, next_lane)};
   }
   return source_sum;
 }
@@ -207,7 +217,9 @@ __global__ void __launch_bounds__(32 * max_pair_warps,
   const Ring<Point> rings{reinterpret_cast<PointMass<Real>*>(shared), 2 * threads};
   auto* source_sums =
       reinterpret_cast<Vector3<Real>*>(reinterpret_cast<Point*>(shared) + 2 * threads);
-  auto* softening_rings = reinterpret_cast<Real*>(source_sums + warps * threads);
+  Vector3<Real>* totals = source_sums + warps * threads + threadIdx.x;
+  auto* softening_rings =
+      reinterpret_cast<Real*>(source_sums + (warps + kept_totals<Point>(targets)) * threads);
 
   const Bodies<Real>& bodies = launch.bodies;
   const int round = launch.first_round + blockIdx.z;
@@ -240,6 +252,7 @@ __global__ void __launch_bounds__(32 * max_pair_warps,
   for (int t = 0; t < targets; ++t) {
     target[t] = bodies.template source_or_absent<Point>(first_target + t * threads);
     softening.of_target[t] = bodies.template softening2_of<law>(first_target + t * threads);
+    if constexpr (Point::is_split) totals[t * threads] = {};
   }
   Point fetched =
       bodies.template source_or_absent<Point>(first_source + (end_chunk - chunks) * threads);
@@ -269,6 +282,13 @@ __global__ void __launch_bounds__(32 * max_pair_warps,
         sum = meet_group<false>(target, target_sum, ring, softening);
       }
       source_sums[warp * threads + 32 * group + lane] = sum;
+      if constexpr (Point::is_split) {
+#pragma unroll
+        for (int t = 0; t < targets; ++t) {
+          totals[t * threads] += target_sum[t];
+          target_sum[t] = {};
+        }
+      }
     }
     __syncthreads();
 
@@ -281,6 +301,7 @@ __global__ void __launch_bounds__(32 * max_pair_warps,
 
 #pragma unroll
   for (int t = 0; t < targets; ++t) {
+    if constexpr (Point::is_split) target_sum[t] = totals[t * threads];
     deposit(round_sums + 3 * stride * (blockIdx.y + 1), first_target + t * threads,
             target_sum[t] * (cube_factor<Real> * (equal_masses ? source_gm : 1)));
   }

@@ -96,7 +96,7 @@ Accelerations<Real> PairSum<Real>::operator()(Cuda& device, const Bodies<Real>& 
       return kernel_for<Point, decltype(law)::value>(shape_.targets);
     };
     return std::pair(with_softening(bodies.law(), for_law),
-                     pair_shared_bytes<Point>(shape_.warps, bodies.law()));
+                     pair_shared_bytes<Point>(shape_.targets, shape_.warps, bodies.law()));
   });
   const cudaStream_t streams[]{device.stream(), second_stream_.get()};
   if (part.of > 1) device.clear(sums_.data(), sums_.size());

@@ -141,8 +141,18 @@ class GroupWalk {
         expansion_.pull_at((position() - zone.centre) * (zone.radius > 0 ? 1 / zone.radius : 0));
   }
 
-  __device__ void add_cells(int first, int count) {
+  /// Once a close pair's pull is in a sum, each small term is rounded away, so split bodies sum
+  /// each batch apart.
+  __device__ void begin_batch() {
     __syncwarp();
+    if constexpr (Point::is_split) {
+      earlier_batches_ += sum_;
+      sum_ = {};
+    }
+  }
+
+  __device__ void add_cells(int first, int count) {
+    begin_batch();
     if (lane_ < count) {
       const int index = memory_.cell_queue[first + lane_];
       Point centre = walk_.template centre_of_cell<Point>(index);
@@ -172,7 +182,7 @@ class GroupWalk {
   }
 
   __device__ void add_bodies(int first, int count) {
-    __syncwarp();
+    begin_batch();
     if (lane_ < count) {
       const int index = memory_.body_queue[first + lane_];
       memory_.centres[lane_] = walk_.template body<Point>(index);
@@ -194,6 +204,7 @@ class GroupWalk {
   }
 
   __device__ void write() {
+    if constexpr (Point::is_split) sum_ += earlier_batches_;
     memory_.centres[lane_] = Point{PointMass<Real>{sum_.x, sum_.y, sum_.z}};
     __syncthreads();
     if (threadIdx.y > 0 || lane_ >= group_.count) return;
@@ -213,7 +224,7 @@ class GroupWalk {
   const Point target_ = walk_.template body<Point>(own_body_);
   const GroupOrigin<Point> origin_{walk_.template body<Point>(group_.first)};
   const Real softening2_ = walk_.template softening2_of_body<law>(own_body_);
-  Vector3<Real> sum_;
+  Vector3<Real> sum_, earlier_batches_;
   tree::Expansion<Real> expansion_;
   int queued_far_ = 0, queued_cells_ = 0, queued_bodies_ = 0;
 };

@@ -55,13 +55,15 @@ ORRERY_HOST_DEVICE inline std::uint32_t load_shared(std::uint32_t& shared) {
 #endif
 }
 
-ORRERY_HOST_DEVICE inline void lower_to(std::uint32_t& shared, std::uint32_t value) {
+/// Returns the value before.
+ORRERY_HOST_DEVICE inline std::uint32_t lower_to(std::uint32_t& shared, std::uint32_t value) {
 #ifdef __CUDA_ARCH__
-  atomicMin(&shared, value);
+  return atomicMin(&shared, value);
 #else
-  for (std::uint32_t seen = load_shared(shared); value < seen;) {
-    if (std::atomic_ref(shared).compare_exchange_weak(seen, value)) return;
+  std::uint32_t seen = load_shared(shared);
+  while (value < seen && !std::atomic_ref(shared).compare_exchange_weak(seen, value)) {
   }
+  return seen;
 #endif
 }
 

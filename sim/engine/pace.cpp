@@ -158,8 +158,6 @@ DeviceKind resolve_device(const Settings& settings, std::size_t bodies, std::siz
                                  gpu_survey().why_none));
   }
   if (requested != DeviceKind::automatic) return requested;
-  // A box's kernels have not been tried on a GPU.
-  if (settings.box > 0) return DeviceKind::cpu;
   // Where no GPU could gain much, do not wait for the driver to start.
   const double on_cpu = step_seconds(settings, {bodies, with_mass}, cpu_info());
   const bool gpu_wins =

@@ -59,14 +59,13 @@ class BoxLeapfrog final : public Integrator<D, Real> {
                         bends * (first + last - 2 * rise) / (span * span * span)};
     Real* far = BoxMemory<Real>::of(motion).far_pulls;
     if (sizes.last == 0) gravity.far_pulls(motion.bodies(), far);
-    wrap(motion);
-    add_losses(motion, rise / 2);
-    kick(motion, from.a, span / 6 * (from.a + 2 * middle / from.growth));
-    follow_near_gravity(motion, span, sizes);
-    wrap(motion);
+    const bool with_tree = settings.solver == SolverKind::tree;
+    open(motion, rise, from.a, span / 6 * (from.a + 2 * middle / from.growth),
+         with_tree ? 0 : span);
+    if (with_tree) follow_near_gravity(motion, dt, span, sizes);
+    if (!with_tree || settings.levels == 0) sizes.last = span;
     gravity.far_pulls(motion.bodies(), far);
-    kick(motion, 1 / to.a, span / 6 * (to.a + 2 * middle / to.growth) / to.a);
-    add_losses(motion, rise / 2);
+    close(motion, rise, to.a, span / 6 * (to.a + 2 * middle / to.growth));
     sizes.next = whole_step(settings, to.time) / unit;
     return dt;
   }
@@ -88,6 +87,36 @@ class BoxLeapfrog final : public Integrator<D, Real> {
 
   // The rest is public because CUDA allows no kernel lambda in a private function.
 
+  /// Turns peculiar velocities into x′ = a v, kicks them and drifts. A mesh's step is mostly passes
+  /// through memory, so this is one.
+  void open(Motion<D, Real>& motion, double rise, double a, double kick_span, double drift_span) {
+    Real *x = motion.x, *v = motion.v;
+    const BoxMemory<Real> memory = BoxMemory<Real>::of(motion);
+    const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(a),
+               kick = static_cast<Real>(kick_span), h = static_cast<Real>(drift_span);
+    const Real period = motion.bodies().period;
+    motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Real before = v[k], after = scale * before + kick * memory.far_pulls[k];
+      const Real lost = memory.losses[k] + loss * before * before;
+      x[k] = within_period(x[k] + h * after, period);
+      v[k] = after;
+      memory.losses[k] = lost;
+    });
+  }
+
+  /// Kicks, and returns to peculiar velocities.
+  void close(Motion<D, Real>& motion, double rise, double a, double kick_span) {
+    Real* v = motion.v;
+    const BoxMemory<Real> memory = BoxMemory<Real>::of(motion);
+    const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(1 / a),
+               kick = static_cast<Real>(kick_span / a);
+    motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Real after = scale * v[k] + kick * memory.far_pulls[k];
+      memory.losses[k] += loss * after * after;
+      v[k] = after;
+    });
+  }
+
   void wrap(Motion<D, Real>& motion) {
     Real* x = motion.x;
     const Real period = motion.bodies().period;
@@ -95,44 +124,26 @@ class BoxLeapfrog final : public Integrator<D, Real> {
         motion.size, [=] ORRERY_KERNEL(std::size_t k) { x[k] = within_period(x[k], period); });
   }
 
-  /// Also turns peculiar velocities into x′ = a v, or back, by a `factor`.
-  void kick(Motion<D, Real>& motion, double factor, double span) {
-    Real* v = motion.v;
-    const Real* far = BoxMemory<Real>::of(motion).far_pulls;
-    const auto scale = static_cast<Real>(factor), h = static_cast<Real>(span);
-    motion.device.for_each(motion.size,
-                           [=] ORRERY_KERNEL(std::size_t k) { v[k] = scale * v[k] + h * far[k]; });
-  }
-
-  void add_losses(Motion<D, Real>& motion, double rise) {
-    Real* losses = BoxMemory<Real>::of(motion).losses;
-    const Real* v = motion.v;
-    const auto half = static_cast<Real>(rise / 2);
-    motion.device.for_each(motion.size,
-                           [=] ORRERY_KERNEL(std::size_t k) { losses[k] += half * v[k] * v[k]; });
-  }
-
  private:
-  void follow_near_gravity(const Motion<D, Real>& motion, double span, StepSizes& sizes) {
+  void follow_near_gravity(Motion<D, Real>& motion, double dt, double span, StepSizes& sizes) {
     // The near pull is only a part of the whole, so a quick change in it is no fault.
     KickWatch<Real> quiet = *motion.watch;
     quiet.gate = 0;
     quiet.attractors = 0;
+    // Only pictures listen, and for them t goes evenly enough with τ.
+    const std::function<void(double)> listener = [&](double tau) {
+      motion.within_step(tau / motion.state.scale().time / span * dt);
+    };
     Motion<D, Real> inner = motion;
     inner.time = 0;
     inner.watch = &quiet;
-    inner.listener = nullptr;
-    const Settings& settings = motion.settings;
-    if (settings.solver == SolverKind::tree && settings.levels > 0) {
+    inner.listener = &listener;
+    if (motion.settings.levels > 0) {
       blocks_.advance(inner, span, sizes);
-      return;
-    }
-    if (settings.solver == SolverKind::tree) {
-      Leapfrog<Real>().advance(inner, span, sizes);
     } else {
-      drift<Real>(inner, span);
+      Leapfrog<Real>().advance(inner, span, sizes);
     }
-    sizes.last = span;
+    wrap(motion);
   }
 
   BlockLeapfrog<D, Real> blocks_;

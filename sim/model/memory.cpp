@@ -33,14 +33,17 @@ double engine_bytes_per_body(const Settings& settings) {
     numbers += room > 0 ? 86 : 48;
     bytes += 4 * room;
   }
-  if (settings.levels > 0) {
+  if (settings.levels > 0 && settings.solver != SolverKind::mesh) {
     numbers += settings.solver == SolverKind::tree ? 5 : 15;  // copies of the active bodies
     bytes += 24;
   }
   if (settings.box > 0) {
     // A mesh has eight points for each body, and the tree is in `float`.
-    numbers += 3;
-    bytes += 8 * 16 + 20 + (settings.solver == SolverKind::tree ? 148 : 0);
+    bytes += settings.device == DeviceKind::cpu ? 8 * 16 : 8 * 4 + 4;
+    if (settings.solver == SolverKind::tree) {
+      numbers += 3;
+      bytes += 168;
+    }
   } else if (settings.solver == SolverKind::tree) {
     numbers += own_lengths ? 18 : 16;  // with a cell for every four bodies
     bytes += 76;

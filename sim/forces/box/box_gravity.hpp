@@ -11,8 +11,8 @@
 
 namespace orrery::box {
 
-/// Works in a box of the mesh's own units: lengths are in cutoffs, and all Gm add up to 1.
-template <Device D, class Real>
+/// The tree has a copy of the bodies, whose lengths are in cutoffs and whose Gm add up to 1.
+template <Device D, class Real, class Mesh>
 class BoxGravity final : public SplitGravity<D, Real> {
  public:
   BoxGravity(D& device, const Settings& settings, tree::Shape shape, tree::Walker<D, float> walker)
@@ -24,10 +24,11 @@ class BoxGravity final : public SplitGravity<D, Real> {
   void prepare(const Bodies<Real>& bodies) override {
     D& device = this->device_;
     const std::size_t count = bodies.count;
-    const int side = mesh_side(count);
-    mesh_ = std::make_unique<Mesh<D>>(device, side, tree_.has_value());
-    cutoff_ = static_cast<double>(bodies.period) * cells_in_cutoff / side;
+    side_ = mesh_side(count);
+    mesh_.emplace(device, side_, tree_.has_value());
+    cutoff_ = static_cast<double>(bodies.period) * cells_in_cutoff / side_;
     gm_ = device.reduce(count, 0.0, Element<Real>{bodies.gm}, Sum{});
+    if (!tree_) return;
     reserve(places_, 3 * count);
     reserve(constants_, 2 * count);
     reserve(result_, 3 * count);
@@ -40,14 +41,13 @@ class BoxGravity final : public SplitGravity<D, Real> {
     });
     own_ = Bodies<float>{places_.data(),    constants,           bodies.count, bodies.sources, 0,
                          constants + count, SofteningLaw::spline};
-    own_.period = static_cast<float>(side) / cells_in_cutoff;
-    if (tree_) tree_->prepare(own_);
+    own_.period = static_cast<float>(side_) / cells_in_cutoff;
+    tree_->prepare(own_);
   }
 
   void far_pulls(const Bodies<Real>& bodies, Real* out) override {
-    take_places(bodies, true);
-    mesh_->solve(own_);
-    mesh_->pull(own_, static_cast<Real>(pull_unit() * cells_in_cutoff * cells_in_cutoff), out);
+    solve_mesh(bodies);
+    mesh_->pull(bodies, static_cast<Real>(pull_unit() * cells_in_cutoff * cells_in_cutoff), out);
   }
 
   Accelerations<Real> add(const ForceRequest<Real>& request,
@@ -61,15 +61,26 @@ class BoxGravity final : public SplitGravity<D, Real> {
 
   Accelerations<Real> add_all(const ForceRequest<Real>& request,
                               Accelerations<Real> /*so_far*/) override {
+    reserve(result_, std::size_t{3} * request.bodies.count);
     far_pulls(request.bodies, result_.data());
+    if (!tree_) return {result_.data()};
+    take_places(request.bodies, true);
     return near_pulls(request, 1, true);
   }
 
   double potential(const Bodies<Real>& bodies) override {
-    take_places(bodies, true);
-    mesh_->solve(own_);
-    double sum = mesh_->potential(own_) * cells_in_cutoff;
+    solve_mesh(bodies);
+    const float* mesh = mesh_->potential();
+    const int side = side_;
+    double sum = this->device_.reduce(
+        bodies.sources, 0.0,
+        [=] ORRERY_KERNEL(std::size_t i) {
+          return -0.5 * bodies.gm[i] * Cloud::of(bodies, i, side).gather(mesh);
+        },
+        Sum{});
+    sum *= cells_in_cutoff / gm_;
     if (tree_) {
+      take_places(bodies, true);
       // The near part has its mean taken off, and the two together each body's depth in itself.
       const Bodies<float> own = own_;
       sum += tree_->potential(own) + near_volume / 2 / std::pow(own.period, 3);
@@ -96,18 +107,18 @@ class BoxGravity final : public SplitGravity<D, Real> {
 
   // The rest is public because CUDA allows no kernel lambda in a private function.
 
-  void take_places(const Bodies<Real>& bodies, bool wrapped) {
+  void take_places(const Bodies<Real>& bodies, bool within_box) {
     float* places = places_.data();
     const auto per_cutoff = static_cast<Real>(1 / cutoff_);
     this->device_.for_each(std::size_t{3} * bodies.count, [=] ORRERY_KERNEL(std::size_t k) {
       const Real x = bodies.position[k];
-      places[k] = static_cast<float>((wrapped ? within_period(x, bodies.period) : x) * per_cutoff);
+      places[k] =
+          static_cast<float>((within_box ? within_period(x, bodies.period) : x) * per_cutoff);
     });
   }
 
   Accelerations<Real> near_pulls(const ForceRequest<Real>& request, double factor, bool adding) {
     Real* out = result_.data();
-    if (!tree_) return {out};
     ForceRequest<float> asked;
     asked.bodies = own_;
     asked.active = request.active;
@@ -124,9 +135,15 @@ class BoxGravity final : public SplitGravity<D, Real> {
   }
 
  private:
+  void solve_mesh(const Bodies<Real>& bodies) {
+    mesh_->deposit(bodies, gm_);
+    mesh_->solve();
+  }
+
   double pull_unit() const { return gm_ / (cutoff_ * cutoff_); }
 
-  std::unique_ptr<Mesh<D>> mesh_;
+  int side_ = 0;
+  std::optional<Mesh> mesh_;
   std::optional<tree::TreeSolver<D, float>> tree_;
   Bodies<float> own_{};
   double cutoff_ = 1, gm_ = 1;

@@ -12,12 +12,19 @@
 
 namespace orrery::box {
 
-/// The ball's Fourier transform, 945 j₄(k) / k⁴.
-inline double far_share_of_wave(double k) {
-  const double k2 = k * k;
-  if (k < 0.7) return 1 - k2 / 22 * (1 - k2 / 52 * (1 - k2 / 90));
-  return 945 * ((k2 * k2 - 45 * k2 + 105) * std::sin(k) + (10 * k2 - 105) * k * std::cos(k)) /
-         std::pow(k, 9);
+/// The ball's Fourier transform, 945 j₄(k) / k⁴. For long waves its closed form would cancel.
+template <class Real>
+ORRERY_HOST_DEVICE Real far_share_of_wave(Real k2) {
+  if (k2 < 16) {
+    Real series = 1;
+    ORRERY_UNROLL
+    for (int m = 8; m > 0; --m)
+      series = std::fma(k2 * (-1 / Real(2 * m * (9 + 2 * m))), series, Real(1));
+    return series;
+  }
+  const Real k = std::sqrt(k2), k4 = k2 * k2;
+  return 945 * ((k4 - 45 * k2 + 105) * std::sin(k) + (10 * k2 - 105) * k * std::cos(k)) /
+         (k4 * k4 * k);
 }
 
 /// The ball's potential at its centre, and the integral over space of the rest.

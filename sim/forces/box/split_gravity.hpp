@@ -8,7 +8,8 @@
 
 namespace orrery {
 
-/// `add` gives the near part, times the `strength` at the request's time. All is comoving.
+/// `add` gives the near part, times the `strength` at the request's time, and is for runs
+/// with a tree. All is comoving.
 template <Device D, class Real>
 class SplitGravity : public MutualGravity<D, Real> {
  public:

@@ -3,9 +3,11 @@
 #include "sim/model/box.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <numbers>
 
 #include "sim/analysis/halos.hpp"
+#include "sim/analysis/power_spectrum.hpp"
 #include "sim/analysis/ripples.hpp"
 #include "sim/analysis/wave_cube.hpp"
 #include "sim/engine/simulation.hpp"
@@ -174,6 +176,87 @@ TEST_ON_EACH_DEVICE("a box keeps Layzer and Irvine's energy and goes on to the s
   CHECK(conservation_errors(first, run->diagnostics()).energy < 3e-3);
   CHECK(!find_halos(run->state(), scene.settings).empty());
   CHECK(after(scene.settings, on_the_way, {.until = end}).position == run->state().position);
+}
+
+/// Clumps of many sizes on a thin background, some across the box's faces, with unequal masses.
+State clumpy_box(const Settings& settings, std::size_t count) {
+  State state = random_cloud(count);
+  const double mass = mass_of_box(settings) / state.total_mass();
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto clump = static_cast<double>(i % 16 * (i % 16) / 32);
+    const Vec3 centre = Vec3{0.37, 0.59, 0.83} * clump;
+    state.position[i] =
+        (centre + state.position[i] * (clump == 7 ? 1 : 0.01 + 0.01 * clump)) * settings.box;
+    state.mass[i] *= mass;
+  }
+  state.time = age_at(settings, 1);
+  return state;
+}
+
+TEST_ON_EACH_DEVICE("a box's halos are the groups that comparing all pairs gives") {
+  const Settings settings = box_settings(device, {});
+  const State state = clumpy_box(settings, 900);
+  const double link = 0.2 * mean_spacing(settings, state.size());
+  std::vector<bool> seen(state.size());
+  std::vector<std::int64_t> expected, found;
+  for (std::size_t first = 0; first < state.size(); ++first) {
+    if (seen[first]) continue;
+    seen[first] = true;
+    std::vector<std::size_t> group{first};
+    for (std::size_t k = 0; k < group.size(); ++k) {
+      for (std::size_t j = 0; j < state.size(); ++j) {
+        if (seen[j] ||
+            norm(nearest_image(state.position[j] - state.position[group[k]], settings)) > link)
+          continue;
+        seen[j] = true;
+        group.push_back(j);
+      }
+    }
+    if (group.size() >= 32) expected.push_back(std::ssize(group));
+  }
+  for (const Halo& halo : find_halos(state, settings)) found.push_back(halo.members);
+  std::ranges::sort(expected);
+  std::ranges::sort(found);
+  CHECK(expected.size() > 2);
+  CHECK(found == expected);
+}
+
+TEST_ON_EACH_DEVICE("a box's power spectrum is that of the sum over its bodies") {
+  const Settings settings = box_settings(device, {});
+  const State state = clumpy_box(settings, 343);
+  std::array<double, 4> sums{};
+  for (int n = 0; n < 7 * 7 * 7; ++n) {
+    const Vec3 k = vector_cast<double>(Vector3<int>{n % 7 - 3, n / 7 % 7 - 3, n / 49 - 3});
+    std::complex<double> wave;
+    for (std::size_t i = 0; i < state.size(); ++i)
+      wave += std::polar(state.mass[i], two_pi * dot(k, state.position[i]) / settings.box);
+    if (norm(k) < 3.5) sums[std::lround(norm(k))] += std::norm(wave / state.total_mass());
+  }
+  const std::vector<PowerBin> bins = power_spectrum(state, settings);
+  for (int k = 1; k <= 3; ++k) {
+    const double total = bins[k - 1].power * static_cast<double>(bins[k - 1].modes);
+    CHECK(std::abs(total / std::pow(settings.box, 3) / sums[k] - 1) < 1e-3);
+  }
+}
+
+TEST_ON_EACH_DEVICE("a box's pulls on any mesh are those of the CPU at a tight angle") {
+  // Their meshes have every prime factor, and the last has crowded tiles.
+  for (const std::size_t count : {13 * 13 * 13, 11 * 11 * 11, 21 * 21 * 21, 25 * 25 * 25}) {
+    if (device == DeviceKind::cpu && count > 2000) continue;
+    for (const char* solver : {"mesh", "tree"}) {
+      INFO(count << " bodies, " << std::string(solver));
+      Settings settings = box_settings(device, {{"solver", solver}, {"softening", "0.1"}});
+      const State state = clumpy_box(settings, count);
+      const std::vector<Vec3> found = make_simulation(settings, state)->accelerations();
+      settings.device = DeviceKind::cpu;
+      settings.theta = 0.1;
+      const std::vector<Vec3> exact = make_simulation(settings, state)->accelerations();
+      std::size_t close = 0;
+      for (std::size_t i = 0; i < count; ++i)
+        close += norm(found[i] - exact[i]) < 2e-3 * norm(exact[i]) ? 1 : 0;
+      CHECK(100 * close >= 99 * count);
+    }
+  }
 }
 
 TEST_CASE("a start of second order is where a run from an earlier one arrives") {

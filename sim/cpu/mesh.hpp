@@ -1,0 +1,101 @@
+#pragma once
+
+// The CPU's mesh of sim/forces/box/mesh.hpp.
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/cpu/device.hpp"
+#include "sim/devices/atomic.hpp"
+#include "sim/forces/box/mesh.hpp"
+
+namespace orrery::cpu {
+
+class Mesh {
+ public:
+  Mesh(Cpu& device, int side, bool with_tree)
+      : device_(device),
+        side_(side),
+        masses_(row_start(side, 0, side)),
+        cube_(masses_.size()),
+        spare_(masses_.size()),
+        by_square_(3 * side * side / 4 + 1) {
+    for (int index = 0; index < side; ++index)
+      factors_.push_back(box::WaveFactors::of(index, side));
+    const double fundamental2 = std::pow(2 * std::numbers::pi / side, 2);
+    for (std::size_t square = 0; square < by_square_.size(); ++square) {
+      by_square_[square] = static_cast<float>(
+          box::plain_green(fundamental2 * static_cast<double>(square), with_tree) /
+          static_cast<double>(masses_.size()));
+    }
+  }
+
+  template <class Real>
+  void deposit(const Bodies<Real>& bodies, double gm) {
+    device_.clear(masses_.data(), masses_.size());
+    device_.for_each(bodies.sources, [&](std::size_t i) {
+      const auto mass = static_cast<float>(bodies.gm[i] / gm * whole);
+      box::Cloud::of(bodies, i, side_).for_each([&](std::size_t point, float weight) {
+        fetch_add(masses_[point], static_cast<std::int64_t>(mass * weight));
+      });
+    });
+  }
+
+  void solve() {
+    const auto mean = static_cast<std::int64_t>(whole / static_cast<double>(masses_.size()));
+    device_.for_each(masses_.size(), [&](std::size_t point) {
+      cube_[point] = static_cast<float>(masses_[point] - mean) * static_cast<float>(1 / whole);
+    });
+    hartley_transform(device_, cube_, spare_, side_);
+    for_each_row(device_, side_, [&](int plane, int row) {
+      float* waves = cube_.data() + row_start(plane, row, side_);
+      const box::WaveFactors a = factors_[plane], b = factors_[row];
+      const int i = wave_number(plane, side_), j = wave_number(row, side_);
+      for (int x = 0; x < side_; ++x) {
+        const int k = wave_number(x, side_);
+        waves[x] *= by_square_[i * i + j * j + k * k] * box::green_correction(a, b, factors_[x]);
+      }
+    });
+    hartley_transform(device_, cube_, spare_, side_);
+  }
+
+  const float* potential() const { return cube_.data(); }
+
+  template <class Real>
+  void pull(const Bodies<Real>& bodies, Real unit, Real* out) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for_each_row(device_, side_, [&](int plane, int row) { find_slopes(axis, plane, row); });
+      Real* along = out + static_cast<std::size_t>(axis) * bodies.count;
+      device_.for_each(bodies.count, [&](std::size_t i) {
+        along[i] = unit * box::Cloud::of(bodies, i, side_).gather(spare_.data());
+      });
+    }
+  }
+
+ private:
+  static constexpr double whole = 0x1p60;
+
+  void find_slopes(int axis, int plane, int row) {
+    const int side = side_;
+    float* __restrict out = spare_.data() + row_start(plane, row, side);
+    std::fill_n(out, side, 0.0F);
+    for (int by = -box::difference_reach; by <= box::difference_reach; ++by) {
+      if (by == 0) continue;
+      const auto moved = [&](int index, int along) {
+        return wrapped(index + (along == axis ? by : 0), side);
+      };
+      const float* from = cube_.data() + row_start(moved(plane, 0), moved(row, 1), side);
+      const float weight = box::difference_weight(by);
+      for (int x = 0; x < side; ++x) out[x] += weight * from[moved(x, 2)];
+    }
+  }
+
+  Cpu& device_;
+  int side_;
+  std::vector<std::int64_t> masses_;
+  std::vector<float> cube_, spare_;
+  std::vector<float> by_square_;  ///< Of the wave number: `plain_green` over the number of points.
+  std::vector<box::WaveFactors> factors_;
+};
+
+}  // namespace orrery::cpu

@@ -1,0 +1,273 @@
+// The bodies of a tile are listed in whatever order threads reach them. No result depends on that,
+// since masses add up as integers.
+
+#include "sim/cuda/mesh.cuh"
+
+namespace orrery::gpu {
+namespace {
+
+constexpr int mesh_threads = 256, bodies_in_piece = 2048;
+
+/// With its margins, the potential of one fits the shared memory of every card.
+constexpr int tile_planes = 8, tile_side = 16;
+
+struct alignas(8) Listing {
+  int tile;
+  std::uint32_t rank;
+};
+
+/// Gives each body its tile and a rank there. Neighbouring lanes mostly share a tile, so each run
+/// of them asks once.
+template <class Real>
+struct RankInTile {
+  MeshTiles layout;
+  Bodies<Real> bodies;
+  Real per_gm;
+  Listing* listings;
+
+  __device__ void operator()(std::size_t i) const {
+    const int lane = threadIdx.x % 32;
+    const bool present = i < static_cast<std::size_t>(bodies.count);
+    int tile = -1;
+    std::uint32_t mass = 0;
+    if (present) {
+      const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
+      tile = (cloud.along[0].middle / tile_planes * layout.across.y +
+              cloud.along[1].middle / tile_side) *
+                 layout.across.z +
+             cloud.along[2].middle / tile_side;
+      mass = __float2uint_ru(static_cast<float>(bodies.gm[i] * per_gm) * 0x1p30F);
+    }
+    const unsigned heads =
+        __ballot_sync(whole_warp, __shfl_up_sync(whole_warp, tile, 1) != tile) | 1U;
+    const unsigned so_far = whole_warp >> (31 - lane), later = heads & ~so_far;
+    const int first = 31 - __clz(heads & so_far), last = later != 0 ? __ffs(later) - 2 : 31;
+    for (int back = 1; back < 32; back *= 2) {
+      const std::uint32_t more = __shfl_up_sync(whole_warp, mass, back);
+      if (lane - back >= first) mass += more;
+    }
+    std::uint32_t before = 0;
+    if (present && lane == last) {
+      before = static_cast<std::uint32_t>(
+          atomicAdd(reinterpret_cast<unsigned long long*>(layout.tiles + tile),
+                    static_cast<unsigned long long>(mass) << 32U | (last - first + 1)));
+    }
+    before = __shfl_sync(whole_warp, before, last);
+    if (present) listings[i] = {tile, before + lane - first};
+  }
+};
+
+struct PlaceTile {
+  MeshTiles layout;
+
+  __device__ void operator()(std::size_t index) const {
+    const MeshTiles::Tile tile = layout.tiles[index];
+    MeshTiles::Totals& totals = *layout.totals;
+    layout.starts[index] = atomicAdd(&totals.bodies, tile.bodies);
+    if (tile.mass > totals.greatest_mass) atomicMax(&totals.greatest_mass, tile.mass);
+    for (std::uint32_t number = 1; number * bodies_in_piece < tile.bodies; ++number) {
+      layout.pieces[atomicAdd(&totals.pieces, 1U)] = {static_cast<int>(index),
+                                                      static_cast<int>(number)};
+    }
+  }
+};
+
+struct ListBody {
+  MeshTiles layout;
+  const Listing* listings;
+
+  __device__ void operator()(std::size_t i) const {
+    const Listing own = listings[i];
+    layout.listed[layout.starts[own.tile] + own.rank] = static_cast<std::uint32_t>(i);
+  }
+};
+
+/// A point takes at most 27/64 of each body, from at most eight tiles.
+struct ChooseWhole {
+  MeshTiles::Totals* totals;
+
+  __device__ void operator()(std::size_t /*only*/) const {
+    totals->whole = 0x1p60F / static_cast<float>(max(totals->greatest_mass, 1U));
+  }
+};
+
+/// A block's bodies, and its tile's points with so many more on each side. The later pieces of
+/// crowded tiles come first, since they take longest.
+template <int margin>
+struct TileView {
+  static constexpr int row = tile_side + 2 * margin, plane = row * row;
+  static constexpr int points = (tile_planes + 2 * margin) * plane;
+
+  int side;
+  int3 corner{};
+  const std::uint32_t* listed = nullptr;
+  int count = 0;
+
+  __device__ explicit TileView(const MeshTiles& layout) : side(layout.side) {
+    MeshTiles::Piece piece{static_cast<int>(blockIdx.x - layout.most_pieces), 0};
+    if (blockIdx.x < layout.most_pieces) {
+      if (blockIdx.x >= layout.totals->pieces) return;
+      piece = layout.pieces[blockIdx.x];
+    }
+    const int before = piece.number * bodies_in_piece, rows = piece.tile / layout.across.z;
+    listed = layout.listed + layout.starts[piece.tile] + before;
+    count = min(static_cast<int>(layout.tiles[piece.tile].bodies) - before, bodies_in_piece);
+    corner = {rows / layout.across.y * tile_planes - margin,
+              rows % layout.across.y * tile_side - margin,
+              piece.tile % layout.across.z * tile_side - margin};
+  }
+
+  __device__ std::size_t in_mesh(unsigned point) const {
+    return row_start(wrapped(corner.x + static_cast<int>(point / plane), side),
+                     wrapped(corner.y + static_cast<int>(point / row % row), side), side) +
+           wrapped(corner.z + static_cast<int>(point % row), side);
+  }
+
+  __device__ int middle_of(const box::Cloud& cloud) const {
+    return (cloud.along[0].middle - corner.x) * plane + (cloud.along[1].middle - corner.y) * row +
+           cloud.along[2].middle - corner.z;
+  }
+};
+
+template <class Real>
+__global__ void __launch_bounds__(mesh_threads)
+    deposit_kernel(MeshTiles layout, Bodies<Real> bodies, Real per_gm, std::uint32_t* mesh) {
+  using View = TileView<1>;
+  __shared__ std::uint32_t masses[View::points];
+  await_earlier_kernels();
+  const View view(layout);
+  if (view.count == 0) return;
+  for (int point = threadIdx.x; point < View::points; point += mesh_threads) masses[point] = 0;
+  __syncthreads();
+  const float whole = layout.totals->whole;
+  for (int k = threadIdx.x; k < view.count; k += mesh_threads) {
+    const std::uint32_t i = view.listed[k];
+    const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
+    const float mass = static_cast<float>(bodies.gm[i] * per_gm) * whole;
+    std::uint32_t* first = masses + view.middle_of(cloud) - View::plane - View::row - 1;
+#pragma unroll
+    for (int n = 0; n < 27; ++n) {
+      const int x = n / 9, y = n / 3 % 3, z = n % 3;
+      atomicAdd(first + x * View::plane + y * View::row + z,
+                __float2uint_rn(mass * cloud.along[0].weight[x] * cloud.along[1].weight[y] *
+                                cloud.along[2].weight[z]));
+    }
+  }
+  __syncthreads();
+  for (int point = threadIdx.x; point < View::points; point += mesh_threads) {
+    if (masses[point] != 0) atomicAdd(mesh + view.in_mesh(point), masses[point]);
+  }
+}
+
+constexpr int slope_margin = box::difference_reach + 1;
+
+/// The cloud's mean of the differences along one axis, whose points lie `ahead` apart. The cloud is
+/// first summed across that.
+template <int ahead, int across, int other>
+__device__ __forceinline__ float slope_at(const float* middle, const box::CloudAxis& own,
+                                          const box::CloudAxis& second,
+                                          const box::CloudAxis& third) {
+  float means[2 * slope_margin + 1];
+#pragma unroll
+  for (int k = 0; k <= 2 * slope_margin; ++k) {
+    means[k] = 0;
+#pragma unroll
+    for (int n = 0; n < 9; ++n) {
+      const int at = (k - slope_margin) * ahead + (n / 3 - 1) * across + (n % 3 - 1) * other;
+      means[k] = fmaf(second.weight[n / 3] * third.weight[n % 3], middle[at], means[k]);
+    }
+  }
+  float slope = 0;
+#pragma unroll
+  for (int k = 0; k < 3; ++k) {
+    float difference = 0;
+#pragma unroll
+    for (int by = 1; by <= box::difference_reach; ++by) {
+      const int at = slope_margin + k - 1;
+      difference = fmaf(box::difference_weight(by), means[at + by] - means[at - by], difference);
+    }
+    slope += own.weight[k] * difference;
+  }
+  return slope;
+}
+
+template <class Real>
+__global__ void __launch_bounds__(mesh_threads, 4)
+    pull_kernel(MeshTiles layout, Bodies<Real> bodies, const float* mesh, Real unit, Real* out) {
+  using View = TileView<slope_margin>;
+  __shared__ float2 pairs[View::points / 2];
+  await_earlier_kernels();
+  const View view(layout);
+  if (view.count == 0) return;
+#pragma unroll 9
+  for (int pair = threadIdx.x; pair < View::points / 2; pair += mesh_threads)
+    pairs[pair] = *reinterpret_cast<const float2*>(mesh + view.in_mesh(2 * pair));
+  __syncthreads();
+  for (int k = threadIdx.x; k < view.count; k += mesh_threads) {
+    const std::uint32_t i = view.listed[k];
+    const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
+    const float* middle = reinterpret_cast<const float*>(pairs) + view.middle_of(cloud);
+    const box::CloudAxis &x = cloud.along[0], &y = cloud.along[1], &z = cloud.along[2];
+    store_vector(out, bodies.count, i,
+                 {unit * slope_at<View::plane, View::row, 1>(middle, x, y, z),
+                  unit * slope_at<View::row, View::plane, 1>(middle, y, x, z),
+                  unit * slope_at<1, View::plane, View::row>(middle, z, x, y)});
+  }
+}
+
+MeshTiles tiles_of_mesh(int side) {
+  const auto across = [&](int size) { return static_cast<int>(blocks_for(side, size)); };
+  return {side, {across(tile_planes), across(tile_side), across(tile_side)}};
+}
+
+}  // namespace
+
+Mesh::Mesh(Cuda& device, int side, bool with_tree)
+    : device_(device),
+      with_tree_(with_tree),
+      fourier_(device, side),
+      layout_(tiles_of_mesh(side)),
+      cube_(row_start(side, 0, side)),
+      tiles_(layout_.count()),
+      starts_(layout_.count()),
+      totals_(1) {
+  layout_.tiles = tiles_.data();
+  layout_.starts = starts_.data();
+  layout_.totals = totals_.data();
+}
+
+template <class Real>
+void Mesh::deposit(const Bodies<Real>& bodies, double gm) {
+  const std::size_t count = bodies.count;
+  layout_.most_pieces = static_cast<unsigned>(count / bodies_in_piece);
+  reserve(listed_, count);
+  reserve(pieces_, layout_.most_pieces);
+  layout_.listed = listed_.data();
+  layout_.pieces = pieces_.data();
+  const auto per_gm = static_cast<Real>(1 / gm);
+  // The mesh has several points for each body, and holds nothing yet.
+  auto* listings = reinterpret_cast<Listing*>(cube_.data());
+  device_.clear(layout_.tiles, layout_.count());
+  device_.clear(layout_.totals, 1);
+  device_.for_each(std::size_t{32} * blocks_for(count, 32),
+                   RankInTile<Real>{layout_, bodies, per_gm, listings});
+  device_.for_each(layout_.count(), PlaceTile{layout_});
+  device_.for_each(count, ListBody{layout_, listings});
+  device_.for_each(1, ChooseWhole{layout_.totals});
+  device_.clear(cube_.data(), cube_.size());
+  device_.launch(deposit_kernel<Real>, {layout_.most_pieces + layout_.count(), mesh_threads},
+                 layout_, bodies, per_gm, reinterpret_cast<std::uint32_t*>(cube_.data()));
+}
+
+template <class Real>
+void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
+  device_.launch(pull_kernel<Real>, {layout_.most_pieces + layout_.count(), mesh_threads}, layout_,
+                 bodies, potential(), unit, out);
+}
+
+template void Mesh::deposit(const Bodies<float>&, double);
+template void Mesh::deposit(const Bodies<double>&, double);
+template void Mesh::pull(const Bodies<float>&, float, float*);
+template void Mesh::pull(const Bodies<double>&, double, double*);
+
+}  // namespace orrery::gpu

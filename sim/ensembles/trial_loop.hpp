@@ -1,12 +1,40 @@
-// Steps a trial in a GPU's thread, or in each lane of a vector. Unlike PlanetLoop's, its masses
-// have slopes, and all its lanes share their steps and looks, so nothing in the loop depends on a
-// lane.
+// Steps a trial in each lane of a vector. Unlike PlanetLoop's, its masses have slopes, and all its
+// lanes share their steps and looks, so nothing in the loop depends on a lane.
 #pragma once
 
 #include "sim/ensembles/trial_moment.hpp"
 #include "sim/integrators/planetary/lanes.hpp"
 
 namespace orrery::ensemble {
+
+/// Takes a launch's steps and makes its looks, and leaves the bodies in its memory. `trials` is a
+/// TrialLoop, or holds its planets otherwise.
+template <class Trials>
+ORRERY_KERNEL void take_trial_steps(Trials& trials, const TrialLaunch& launch) {
+  constexpr std::int64_t between_checks = 16;
+  int look = 0;
+  for (int end = launch.look_count; look < end;) {
+    const int middle = (look + end) / 2;
+    launch.looks[middle].step < launch.first_step ? look = middle + 1 : end = middle;
+  }
+  const auto next_pause = [&] {
+    const bool within = look < launch.look_count && launch.looks[look].step < launch.last_step;
+    return within ? launch.looks[look].step : launch.last_step;
+  };
+  std::int64_t due = next_pause();
+  for (std::int64_t step = launch.first_step; step <= launch.last_step; ++step) {
+    if (step <= 1 || step == launch.first_step)
+      trials.begin(step < 1 ? launch.entering[-step] : TrialStage{});
+    trials.step();
+    if (step % between_checks == 0 && !trials.drop_lost()) break;
+    if (step != due) continue;
+    trials.store();
+    for (; look < launch.look_count && launch.looks[look].step == step; ++look) trials.look(look);
+    due = next_pause();
+  }
+  // A later launch must not take up a lost trial from where it was last stored.
+  trials.spoil_lost();
+}
 
 template <class Lanes, class Math, int capacity, bool unrolled, bool with_slopes>
 class TrialLoop {
@@ -37,31 +65,46 @@ class TrialLoop {
     });
   }
 
-  /// Takes the launch's steps, and leaves the bodies in its memory.
-  ORRERY_KERNEL void run() {
-    constexpr std::int64_t between_checks = 16;
-    int look = 0;
-    for (int end = launch_.look_count; look < end;) {
-      const int middle = (look + end) / 2;
-      launch_.looks[middle].step < launch_.first_step ? look = middle + 1 : end = middle;
+  ORRERY_KERNEL void run() { take_trial_steps(*this, launch_); }
+
+  ORRERY_KERNEL void store() const {
+    for (int lane = 0; lane < used_; ++lane) {
+      TrialBody* planets = launch_.trial(first_ + lane) + 1;
+      Loops::each(planets_, [&](int i) {
+        planets[i].x = vector_cast<Dual<double>>(lane_of(planet_[i].x, lane));
+        planets[i].v = vector_cast<Dual<double>>(lane_of(planet_[i].v, lane));
+      });
     }
-    std::int64_t due = next_pause(look);
-    for (std::int64_t step = launch_.first_step; live_ != 0 && step <= launch_.last_step; ++step) {
-      if (step <= 1 || step == launch_.first_step)
-        begin(step < 1 ? launch_.entering[-step] : TrialStage{});
-      planetary::drift_with_jumps<Math, Number>(*this, drift_, live_);
-      kick();
-      if (step % between_checks == 0) drop_lost_lanes();
-      if (step != due) continue;
-      store();
-      for (; look < launch_.look_count && launch_.looks[look].step == step; ++look) {
-        for (int lane = 0; lane < used_; ++lane) {
-          if ((live_ >> lane & 1U) != 0) make_look<Wide<Number>>(launch_, first_ + lane, look);
-        }
-      }
-      due = next_pause(look);
+  }
+
+  ORRERY_KERNEL void begin(const TrialStage& stage) {
+    drift_ = Lanes(stage.drift * launch_.dt);
+    kick_ = Lanes(stage.kick * launch_.dt);
+    each([&](Planet& p) { p.lag = p.gm / mu(p) * Lanes(stage.jump * launch_.dt / 2); });
+  }
+
+  ORRERY_KERNEL void step() {
+    planetary::drift_with_jumps<Math, Number>(*this, drift_, live_);
+    kick();
+  }
+
+  ORRERY_KERNEL void look(int index) const {
+    for (int lane = 0; lane < used_; ++lane) {
+      if ((live_ >> lane & 1U) != 0) make_look<Wide<Number>>(launch_, first_ + lane, index);
     }
-    // A later launch must not take up a lost trial from where it was last stored.
+  }
+
+  /// Returns whether any trial is left.
+  ORRERY_KERNEL bool drop_lost() {
+    Lanes size2(0);
+    each([&](const Planet& p) {
+      size2 = size2 + kepler::fused_dot(values_of(p.v), values_of(p.v));
+    });
+    live_ &= static_cast<kepler::LaneBits>(size2 <= Lanes(1e200));
+    return live_ != 0;
+  }
+
+  ORRERY_KERNEL void spoil_lost() const {
     for (int lane = 0; lane < used_; ++lane) {
       if ((live_ >> lane & 1U) == 0) launch_.trial(first_ + lane)[1].v.x = NAN;
     }
@@ -100,11 +143,6 @@ class TrialLoop {
   }
 
  private:
-  ORRERY_KERNEL std::int64_t next_pause(int look) const {
-    const bool within = look < launch_.look_count && launch_.looks[look].step < launch_.last_step;
-    return within ? launch_.looks[look].step : launch_.last_step;
-  }
-
   template <class Pick>
   ORRERY_KERNEL Number gather(const Pick& pick) const {
     Number number(0);
@@ -117,22 +155,6 @@ class TrialLoop {
       }
     }
     return number;
-  }
-
-  ORRERY_KERNEL void store() const {
-    for (int lane = 0; lane < used_; ++lane) {
-      TrialBody* planets = launch_.trial(first_ + lane) + 1;
-      Loops::each(planets_, [&](int i) {
-        planets[i].x = vector_cast<Dual<double>>(lane_of(planet_[i].x, lane));
-        planets[i].v = vector_cast<Dual<double>>(lane_of(planet_[i].v, lane));
-      });
-    }
-  }
-
-  ORRERY_KERNEL void begin(const TrialStage& stage) {
-    drift_ = Lanes(stage.drift * launch_.dt);
-    kick_ = Lanes(stage.kick * launch_.dt);
-    each([&](Planet& p) { p.lag = p.gm / mu(p) * Lanes(stage.jump * launch_.dt / 2); });
   }
 
   ORRERY_KERNEL void kick() {
@@ -151,14 +173,6 @@ class TrialLoop {
       using std::fma;
       planet_[i].v = kepler::scaled_plus(sum_[i], fma(planet_[i].gm, factor, kick_), planet_[i].v);
     });
-  }
-
-  ORRERY_KERNEL void drop_lost_lanes() {
-    Lanes size2(0);
-    each([&](const Planet& p) {
-      size2 = size2 + kepler::fused_dot(values_of(p.v), values_of(p.v));
-    });
-    live_ &= static_cast<kepler::LaneBits>(size2 <= Lanes(1e200));
   }
 
   Planet planet_[capacity];

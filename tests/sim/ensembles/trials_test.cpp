@@ -21,7 +21,7 @@ Trial circling(int planets, double gm) {
 
 TEST_ON_EACH_DEVICE("trials transit when Kepler says and among others as they do alone") {
   constexpr double dt = 0.2;
-  for (const int planets : {1, 7, 11}) {
+  for (const int planets : {1, 3, 7, 11}) {
     INFO(planets, " planets");
     std::vector<TrialLook> looks{{0, 0, 0.05}};
     for (const std::int64_t step : {8, 9, 10'000}) looks.push_back({step, 1});

@@ -6,7 +6,7 @@
 namespace orrery::gpu {
 namespace {
 
-constexpr int mesh_threads = 256, bodies_in_piece = 2048;
+constexpr int bodies_in_piece = 2048;
 
 /// With its margins, the potential of one fits the shared memory of every card.
 constexpr int tile_planes = 8, tile_side = 16;
@@ -96,7 +96,7 @@ struct ChooseWhole {
 template <int margin>
 struct TileView {
   static constexpr int row = tile_side + 2 * margin, plane = row * row;
-  static constexpr int points = (tile_planes + 2 * margin) * plane;
+  static constexpr int planes = tile_planes + 2 * margin, points = planes * plane;
 
   int side;
   int3 corner{};
@@ -117,10 +117,14 @@ struct TileView {
               piece.tile % layout.across.z * tile_side - margin};
   }
 
-  __device__ std::size_t in_mesh(unsigned point) const {
-    return row_start(wrapped(corner.x + static_cast<int>(point / plane), side),
-                     wrapped(corner.y + static_cast<int>(point / row % row), side), side) +
-           wrapped(corner.z + static_cast<int>(point % row), side);
+  /// Calls `visit(point, index in the mesh)` for a point of the first plane and those behind it.
+  template <class Visit>
+  __device__ void through_planes(int first, const Visit& visit) const {
+    const int in_plane =
+        wrapped(corner.y + first / row, side) * side + wrapped(corner.z + first % row, side);
+#pragma unroll
+    for (int k = 0; k < planes; ++k)
+      visit(first + k * plane, row_start(wrapped(corner.x + k, side), 0, side) + in_plane);
   }
 
   __device__ int middle_of(const box::Cloud& cloud) const {
@@ -129,18 +133,21 @@ struct TileView {
   }
 };
 
+/// A thread for each point of a plane.
+constexpr int deposit_threads = (TileView<1>::plane + 31) / 32 * 32;
+
 template <class Real>
-__global__ void __launch_bounds__(mesh_threads)
+__global__ void __launch_bounds__(deposit_threads, 5)
     deposit_kernel(MeshTiles layout, Bodies<Real> bodies, Real per_gm, std::uint32_t* mesh) {
   using View = TileView<1>;
   __shared__ std::uint32_t masses[View::points];
   await_earlier_kernels();
   const View view(layout);
   if (view.count == 0) return;
-  for (int point = threadIdx.x; point < View::points; point += mesh_threads) masses[point] = 0;
+  for (int point = threadIdx.x; point < View::points; point += deposit_threads) masses[point] = 0;
   __syncthreads();
   const float whole = layout.totals->whole;
-  for (int k = threadIdx.x; k < view.count; k += mesh_threads) {
+  for (int k = threadIdx.x; k < view.count; k += deposit_threads) {
     const std::uint32_t i = view.listed[k];
     const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
     const float mass = static_cast<float>(bodies.gm[i] * per_gm) * whole;
@@ -154,12 +161,15 @@ __global__ void __launch_bounds__(mesh_threads)
     }
   }
   __syncthreads();
-  for (int point = threadIdx.x; point < View::points; point += mesh_threads) {
-    if (masses[point] != 0) atomicAdd(mesh + view.in_mesh(point), masses[point]);
-  }
+  if (threadIdx.x >= View::plane) return;
+  view.through_planes(threadIdx.x, [&](int point, std::size_t in_mesh) {
+    if (masses[point] != 0) atomicAdd(mesh + in_mesh, masses[point]);
+  });
 }
 
 constexpr int slope_margin = box::difference_reach + 1;
+/// A thread for every two points of a plane.
+constexpr int pull_threads = TileView<slope_margin>::plane / 2;
 
 /// The cloud's mean of the differences along one axis, whose points lie `ahead` apart. The cloud is
 /// first summed across that.
@@ -192,18 +202,18 @@ __device__ __forceinline__ float slope_at(const float* middle, const box::CloudA
 }
 
 template <class Real>
-__global__ void __launch_bounds__(mesh_threads, 4)
+__global__ void __launch_bounds__(pull_threads, 4)
     pull_kernel(MeshTiles layout, Bodies<Real> bodies, const float* mesh, Real unit, Real* out) {
   using View = TileView<slope_margin>;
   __shared__ float2 pairs[View::points / 2];
   await_earlier_kernels();
   const View view(layout);
   if (view.count == 0) return;
-#pragma unroll 9
-  for (int pair = threadIdx.x; pair < View::points / 2; pair += mesh_threads)
-    pairs[pair] = *reinterpret_cast<const float2*>(mesh + view.in_mesh(2 * pair));
+  view.through_planes(2 * threadIdx.x, [&](int point, std::size_t in_mesh) {
+    pairs[point / 2] = __ldg(reinterpret_cast<const float2*>(mesh + in_mesh));
+  });
   __syncthreads();
-  for (int k = threadIdx.x; k < view.count; k += mesh_threads) {
+  for (int k = threadIdx.x; k < view.count; k += pull_threads) {
     const std::uint32_t i = view.listed[k];
     const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
     const float* middle = reinterpret_cast<const float*>(pairs) + view.middle_of(cloud);
@@ -255,13 +265,13 @@ void Mesh::deposit(const Bodies<Real>& bodies, double gm) {
   device_.for_each(count, ListBody{layout_, listings});
   device_.for_each(1, ChooseWhole{layout_.totals});
   device_.clear(cube_.data(), cube_.size());
-  device_.launch(deposit_kernel<Real>, {layout_.most_pieces + layout_.count(), mesh_threads},
+  device_.launch(deposit_kernel<Real>, {layout_.most_pieces + layout_.count(), deposit_threads},
                  layout_, bodies, per_gm, reinterpret_cast<std::uint32_t*>(cube_.data()));
 }
 
 template <class Real>
 void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
-  device_.launch(pull_kernel<Real>, {layout_.most_pieces + layout_.count(), mesh_threads}, layout_,
+  device_.launch(pull_kernel<Real>, {layout_.most_pieces + layout_.count(), pull_threads}, layout_,
                  bodies, potential(), unit, out);
 }
 

@@ -101,8 +101,9 @@ class DeviceEngine final : public Engine {
     const std::uint32_t found = device_.reduce(
         motion_.size, 0U,
         [=] ORRERY_KERNEL(std::size_t k) {
-          const bool finite = std::abs(x[k]) <= x_limit && std::abs(v[k]) <= v_limit;
-          return finite ? alarm() : not_finite;
+          const Real place = std::abs(x[k]), speed = std::abs(v[k]);
+          const std::uint32_t alarms = k == 0 ? alarm() : 0;
+          return place <= x_limit && speed <= v_limit ? alarms : not_finite;
         },
         [] ORRERY_HOST_DEVICE(std::uint32_t a, std::uint32_t b) { return a > b ? a : b; });
     if (found != not_finite) faults_ = found;

@@ -140,6 +140,17 @@ bool gpu_wins_sweep(const Settings& settings, std::size_t systems, const CpuInfo
                    count * bytes / card.bandwidth}) < on_cpu;
 }
 
+bool gpu_wins_trials(std::size_t trials, int planets, int threads) {
+  // These are the seconds for a step of all, which on a GPU is never shorter than that of one.
+  constexpr double least_on_gpu = 8e-7;
+  const auto count = static_cast<double>(trials);
+  const double operations = count * planets * (170.0 + 12 * planets);
+  const double on_cpu = operations / core_flops(cpu_info(), false) /
+                        gain_of_threads({.threads = threads}, cpu_info(), count / 8);
+  return on_cpu > least_on_gpu && gpu_survey().usable() &&
+         3 * operations / gpu_survey().gpus.front().peak_double_flops < on_cpu;
+}
+
 bool gains_from_mixed(Settings settings, RunSize size, const CpuInfo& cpu, const GpuInfo& card) {
   if (card.peak_single_flops < 8 * card.peak_double_flops) return false;
   settings.precision = Precision::float64;

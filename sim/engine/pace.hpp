@@ -21,6 +21,9 @@ double step_seconds(const Settings& settings, RunSize size, const GpuInfo& card)
 bool gpu_wins_sweep(const Settings& settings, std::size_t systems, const CpuInfo& cpu,
                     const GpuInfo& card);
 
+/// The same for a batch of a fit's trials, each of so many planets.
+bool gpu_wins_trials(std::size_t trials, int planets, int threads);
+
 /// Whether the card is so slow in double that mixed precision would save a run most of its time.
 bool gains_from_mixed(Settings settings, RunSize size, const CpuInfo& cpu, const GpuInfo& card);
 

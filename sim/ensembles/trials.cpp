@@ -1,5 +1,6 @@
 #include "sim/ensembles/trials.hpp"
 
+#include "sim/engine/pace.hpp"
 #include "sim/integrators/planetary/map.hpp"
 
 namespace orrery {
@@ -42,7 +43,8 @@ std::vector<double> run_trials(const TrialRuns& runs, DeviceKind device, int thr
   set_entering_stages(launch);
   // A GPU takes as long for one trial as for thousands.
   constexpr std::size_t least_for_gpu = 64;
-  if (device == DeviceKind::gpu && !runs.with_slopes && launch.count >= least_for_gpu) {
+  if (device != DeviceKind::cpu && !runs.with_slopes && launch.count >= least_for_gpu &&
+      (device == DeviceKind::gpu || gpu_wins_trials(launch.count, launch.planets, threads))) {
     gpu::step_trials(launch, *runs.stop);
   } else {
     cpu::step_trials(launch, runs.with_slopes, threads, *runs.stop);

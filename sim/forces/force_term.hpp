@@ -25,10 +25,15 @@ struct Accelerations {
   int parts = 1;
   std::uint32_t part_size = 0;  ///< Narrow, so that the whole is passed in two registers.
 
-  ORRERY_HOST_DEVICE Real operator[](std::size_t k) const {
+  ORRERY_HOST_DEVICE Real operator[](std::size_t k) const { return total<false>(k); }
+
+  /// If it is `compensated` (Kahan 1965), a large part does not round the small ones away.
+  template <bool compensated>
+  ORRERY_HOST_DEVICE Real total(std::size_t k) const {
     Real sum = data[k];
 #ifdef __CUDA_ARCH__
     constexpr int batch = 24;  // loads that are in flight together
+    Real lost = 0;
     for (int first = 1; first < parts; first += batch) {
       Real terms[batch];
 #pragma unroll
@@ -36,7 +41,11 @@ struct Accelerations {
         terms[i] = first + i < parts ? data[(first + i) * std::size_t{part_size} + k] : 0;
       }
 #pragma unroll
-      for (const Real term : terms) sum += term;
+      for (const Real term : terms) {
+        const Real before = sum, added = compensated ? term + lost : term;
+        sum += added;
+        lost = added - (sum - before);
+      }
     }
 #endif
     return sum;

@@ -71,7 +71,7 @@ class MixedSum final : public DirectSolver<D, double> {
     this->device_.for_each(3 * targets, [=] ORRERY_KERNEL(std::size_t k) {
       const std::size_t axis = k < targets ? 0 : k < 2 * targets ? 1 : 2;
       const std::size_t at = first + k + axis * (count - targets);
-      out[at] = sums[at];
+      out[at] = sums.total<true>(at);
     });
   }
 

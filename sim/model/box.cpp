@@ -71,6 +71,7 @@ void take_method_of_box(Settings& settings, const Overrides& stated) {
     settings.integrator = std::ranges::find_if(integrator_rows(), &IntegratorRow::in_box)->name;
   if (!stated.contains("solver")) settings.solver = SolverKind::tree;
   if (!stated.contains("softening-law")) settings.softening_law = SofteningLaw::spline;
+  if (!stated.contains("precision")) settings.precision = Precision::float32;
   if (!stated.contains("levels")) settings.levels = 10;
 }
 

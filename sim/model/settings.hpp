@@ -105,8 +105,9 @@ struct Settings {
 
 inline const IntegratorRow& integrator_of(const Settings& settings) {
   const IntegratorRow& row = integrator_row(settings.integrator);
-  const IntegratorRow& open =
-      settings.levels > 0 && row.with_levels != nullptr ? *row.with_levels : row;
+  // A mesh alone has no near gravity for levels to follow.
+  const bool in_levels = settings.levels > 0 && settings.solver != SolverKind::mesh;
+  const IntegratorRow& open = in_levels && row.with_levels != nullptr ? *row.with_levels : row;
   return settings.box > 0 && open.in_box != nullptr ? *open.in_box : open;
 }
 

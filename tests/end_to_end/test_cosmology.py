@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from reading import write
 
+# A machine with a GPU would choose more bodies.
+USUAL = ["cosmic-web", "--bodies", 32**3]
 SMALL = ["cosmic-web", "--bodies", 512, "--box", 20]
 # The mass of a box of 10 Mpc/h at the critical density, in 1e10 Msun/h.
 CRITICAL = 27753.66
@@ -118,7 +120,7 @@ def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):
 def test_the_longest_waves_grow_as_linear_theory_says(orrery):
     faint = ["--box", 1000, "--cosmology", "sigma_8=0.1", "--set", "amplitudes=fixed"]
     found = observed(
-        orrery, "cosmic-web", *faint, "--solver", "mesh", "--states", "--at", "z=49,z=0"
+        orrery, *USUAL, *faint, "--solver", "mesh", "--states", "--at", "z=49,z=0"
     )
     moved = (found["x"].reshape(2, 32, -1) - np.arange(32)[:, None] * 1000 / 32 + 500) % 1000 - 500
     first, last = np.abs(np.fft.fft(moved.mean(axis=2))[:, 1])
@@ -126,7 +128,7 @@ def test_the_longest_waves_grow_as_linear_theory_says(orrery):
 
 
 def test_a_new_box_has_the_linear_power(orrery):
-    found = observed(orrery, "cosmic-web", "--set", "amplitudes=fixed", "--power")
+    found = observed(orrery, *USUAL, "--set", "amplitudes=fixed", "--power")
     assert found["P"][:12] == pytest.approx(found["linear"][:12], rel=0.03)
 
 
@@ -174,7 +176,7 @@ def test_a_table_gives_its_own_spectrum(orrery, form):
     write(
         orrery, "pk.dat", form.format("\n".join(f"{k}{between}{500 / k}" for k in (1e-3, 0.1, 50)))
     )
-    words = ["cosmic-web", "--spectrum", "pk.dat", "--set", "amplitudes=fixed", "--power"]
+    words = [*USUAL, "--spectrum", "pk.dat", "--set", "amplitudes=fixed", "--power"]
     found = observed(orrery, *words)
     # The cloud-in-cell estimate of a single bin scatters by a few percent so near a lattice.
     shares = found["P"][2:10] / (500 / found["k"][2:10] * GROWTH_AT_49**2)

@@ -103,7 +103,7 @@ template <class Real>
 ORRERY_HOST_DEVICE Real plain_green(Real k2, bool with_tree) {
   const Real share = with_tree ? far_share_of_wave(k2 * (cells_in_cutoff * cells_in_cutoff))
                                : std::exp(-k2 * k2 * Real(1 / (1.8 * 1.8 * 1.8 * 1.8)));
-  return k2 > 0 ? Real(4 * std::numbers::pi) * share / k2 : 0;
+  return k2 > 0 ? Real(4 * std::numbers::pi) * share * quick_inverse(k2) : 0;
 }
 
 /// What that is multiplied by for the clouds and the differences.
@@ -111,8 +111,8 @@ ORRERY_HOST_DEVICE inline float green_correction(const WaveFactors& a, const Wav
                                                  const WaveFactors& c) {
   // Near the shortest waves the differences see nothing, and must not be made up for.
   const float k_slope = a.k_slope + b.k_slope + c.k_slope;
-  return k_slope / greater(a.slope2 + b.slope2 + c.slope2, 0.5F * k_slope + 1e-20F) * a.sharpening *
-         b.sharpening * c.sharpening;
+  return k_slope * quick_inverse(greater(a.slope2 + b.slope2 + c.slope2, 0.5F * k_slope + 1e-20F)) *
+         a.sharpening * b.sharpening * c.sharpening;
 }
 
 }  // namespace orrery::box

@@ -76,7 +76,7 @@ fit::Guess guess_from(const Source& source) {
 /// R-hat needs about 100 effective samples of each chain, so more chains would only prolong a run.
 std::int64_t usual_chains(const Settings& settings, std::int64_t samples) {
   constexpr std::int64_t lanes = 8;
-  if (settings.device == DeviceKind::gpu) return 512;
+  if (settings.device == DeviceKind::gpu) return 256;
   return lanes * std::max<std::int64_t>(2, std::min<std::int64_t>(threads_to_use(settings.threads),
                                                                   samples / (100 * lanes)));
 }

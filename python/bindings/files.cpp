@@ -2,6 +2,7 @@
 
 #include "python/bindings/held_scene.hpp"
 #include "sim/io/trajectory_reader.hpp"
+#include "sim/model/box.hpp"
 #include "sim/run/convert.hpp"
 #include "sim/run/info.hpp"
 #include "sim/scenes/catalogue.hpp"
@@ -73,12 +74,22 @@ void read_vectors(const TrajectoryReader& reader, const std::string& name, std::
   name == "position" ? reader.read_positions(k, vectors) : reader.read_velocities(k, vectors);
 }
 
+/// In open space they are all 1.
+nb::object scale_factors_in(const TrajectoryReader& reader) {
+  const Settings settings = reader.settings(0);
+  std::vector<double> factors = reader.times();
+  for (double& value : factors) value = settings.box > 0 ? epoch_of(settings, value).a : 1;
+  return array_of(std::move(factors));
+}
+
 /// Its methods keep the GIL, since one thread at a time may call a reader.
 void bind_reader(nb::module_& module) {
   nb::class_<TrajectoryReader>(module, "Reader")
       .def("__init__", [](TrajectoryReader* reader,
                           const nb::bytes& path) { new (reader) TrajectoryReader(text_of(path)); })
       .def("times", [](const TrajectoryReader& reader) { return array_of(reader.times()); })
+      .def("box", [](const TrajectoryReader& reader) { return reader.settings(0).box; })
+      .def("scale_factors", scale_factors_in)
       .def("step", &TrajectoryReader::step)
       .def("read_vectors", read_vectors, nb::arg(), nb::arg(), nb::arg().noconvert())
       .def("energy", [](const TrajectoryReader& reader,

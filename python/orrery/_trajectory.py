@@ -58,7 +58,10 @@ class Frames:
 
 
 class Trajectory:
-    """The frames that a file held when it was opened, in the run's `units`."""
+    """The frames that a file held when it was opened, in the run's `units`.
+
+    In open space `box` and each `redshift` are 0, and each `scale_factor` is 1.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = os.path.abspath(text_of("path", path))
@@ -67,6 +70,9 @@ class Trajectory:
         first = self._scene(0)
         self.names: Sequence[str] = tuple(first.names())
         self.units = first.units
+        self.box = self._reader.box()
+        self.scale_factor: Array = self._reader.scale_factors()
+        self.redshift: Array = 1 / self.scale_factor - 1
 
     @property
     def _reader(self) -> _core.Reader:

@@ -10,6 +10,17 @@ import pytest
 import orrery
 
 
+def test_a_trajectory_has_its_box_and_redshifts():
+    orrery.Simulation("cosmic-web", bodies=8, box=20).run(until="z=24", output="box.h5")
+    with orrery.open("box.h5") as run:
+        assert run.box == 20
+        assert run.redshift[[0, -1]] == pytest.approx([49, 24])
+        assert run.scale_factor[[0, -1]] == pytest.approx([0.02, 0.04])
+    orrery.Simulation("kepler").run(steps=1, output="open.h5")
+    with orrery.open("open.h5") as run:
+        assert (run.box, list(run.redshift), list(run.scale_factor)) == (0, [0, 0], [1, 1])
+
+
 def test_frames_are_those_that_h5py_reads():
     sim = orrery.Simulation("solar-system")
     sim.run(until="1yr", output=Path("run.h5"), interval="30day")

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 
@@ -85,6 +86,9 @@ void write_snapshot(const Scene& scene, OutputFile& out) {
                     "{}) into a box.",
                     offset.x, offset.y, offset.z));
   }
+  const auto is_gas = [](const Component& one) { return lower_case(one.name) == "gas"; };
+  if (std::ranges::any_of(scene.state.components, is_gas))
+    print_note("Orrery keeps no temperatures, so the gas is written with an internal energy of 0.");
   if (has_coefficients(scene.state))
     print_note("A snapshot cannot hold the bodies' beta, A1, A2 or A3.");
   if (settings.units != Units::nbody) return;

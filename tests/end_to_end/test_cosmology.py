@@ -68,6 +68,8 @@ SWIFT = {
         "Unit time in cgs (U_t)": MPC / 1e5,
     },
 }
+SWIFT_START = {"Cosmology": SWIFT["Cosmology"], "Units": SWIFT["Units"]}
+NEUTRINOS = {**SWIFT, "Cosmology": {**SWIFT["Cosmology"], "Omega_cdm": 0.24, "Omega_nu_0": 0.01}}
 WITHOUT_H = {**GADGET, **gadget_units(MPC), "HubbleParam": 1.0, "Hubble": 70.0}
 
 
@@ -80,6 +82,8 @@ WITHOUT_H = {**GADGET, **gadget_units(MPC), "HubbleParam": 1.0, "Hubble": 70.0}
         ({"Parameters": WITHOUT_H}, 1 / 0.7, 1 / 0.7, 2),
         ({"Header": GIZMO}, 1000, 1, 2),
         (SWIFT, 1 / 0.7, 1 / 0.7, 1),
+        (SWIFT_START, 1 / 0.7, 1 / 0.7, 1),
+        (NEUTRINOS, 1 / 0.7, 1 / 0.7, 1),
     ],
 )
 def test_each_codes_conventions_give_the_same_box(orrery, groups, length, mass, speed):
@@ -95,6 +99,67 @@ def test_each_codes_conventions_give_the_same_box(orrery, groups, length, mass, 
     assert states["vx"] == pytest.approx([100, 100 * 0.25 / 0.3], rel=1e-3)
 
 
+def swift_lengths(comoving, physical):
+    name = "DM softening length (Plummer equivalent)"
+    lengths = {
+        f"Comoving {name}  [internal units]": comoving / 0.7,
+        f"Maximal physical {name} [internal units]": physical / 0.7,
+    }
+    return {**SWIFT, "GravityScheme": lengths}
+
+
+@pytest.mark.parametrize(("comoving", "physical"), [(0.08, 0.02), (0.02, 0.08)])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("SofteningHalo", "SofteningHaloMaxPhys"),
+        ("Softening_Type1", "Softening_Type1_MaxPhysLimit"),
+        ("SofteningComovingType3", "SofteningMaxPhysType3"),
+        ("SofteningComovingClass3", "SofteningMaxPhysClass3"),
+        None,
+    ],
+    ids=["GADGET-2", "GIZMO", "AREPO", "GADGET-4", "SWIFT"],
+)
+def test_a_box_has_the_softening_of_today(orrery, tmp_path, names, comoving, physical):
+    if names is None:
+        name = snapshot(orrery, swift_lengths(comoving, physical), 1 / 0.7, 1 / 0.7)
+        with h5py.File(tmp_path / name, "a") as file:
+            file["PartType1/Softenings"] = np.full(8, comoving / 0.7)
+    else:
+        (tmp_path / "snapdir_003").mkdir()
+        name = "snapdir_003/s.hdf5"
+        (tmp_path / snapshot(orrery, {"Header": GADGET})).rename(tmp_path / name)
+        lines = [f"{names[0]} {comoving}", f"{names[1]} {physical}"]
+        kind = names[0].removeprefix("SofteningComoving")[:-1]
+        lines += [f"Softening{kind}OfPartType1 3"] if kind in ("Type", "Class") else []
+        write(orrery, "parameters-usedvalues", "\n".join(lines))
+    assert orrery.json("info", name)["softening"] == pytest.approx(0.02)
+
+
+def test_a_start_without_a_cosmology_takes_one_from_beside_it(orrery):
+    name = snapshot(orrery, {"Units": SWIFT["Units"]}, 1 / 0.7, 1 / 0.7)
+    assert "lines for Omega0" in orrery("info", name, status=2).stderr
+    write(orrery, "parameters-usedvalues", "".join(f"{k} {v}\n" for k, v in GADGET.items()))
+    info = orrery.json("info", name)
+    assert (info["box"], info["redshift"]) == pytest.approx((10, 3))
+
+
+@pytest.mark.parametrize("option", [{"LONG_X": 2.0}, {"LONG_Z_BITS": 1.0}])
+def test_a_stretched_box_is_refused(orrery, option):
+    name = snapshot(orrery, {"Header": GADGET, "Config": option})
+    assert "periodic cube" in orrery("info", name, status=2).stderr
+
+
+def test_gas_stays_gas_in_a_snapshot(orrery, tmp_path):
+    with h5py.File(tmp_path / snapshot(orrery, {"Header": GADGET}), "a") as file:
+        file.move("PartType1", "PartType0")
+        file["Header"].attrs["NumPart_ThisFile"] = [8, 0]
+    assert "internal energy of 0" in orrery("convert", "s.hdf5", "out.hdf5").stderr
+    with h5py.File(tmp_path / "out.hdf5") as file:
+        assert list(file["Header"].attrs["NumPart_Total"]) == [8, 0, 0, 0, 0, 0]
+        assert list(file["PartType0/InternalEnergy"]) == [0] * 8
+
+
 def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):
     words = [*SMALL, "--cosmology", "omega_m=0.4,w0=-0.9,wa=0.1"]
     whole = orrery.json("run", *words, "--steps", 130)
@@ -104,10 +169,15 @@ def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):
     with h5py.File(tmp_path / "half.hdf5") as file, h5py.File(tmp_path / "run.h5") as run:
         header = file["Header"].attrs
         assert [header[key] for key in ("Time", "BoxSize", "Omega0", "OmegaLambda")] == (
-            pytest.approx([half["scale_factor"], 20, 0.4, 0.6])
+            pytest.approx([half["scale_factor"], 20_000, 0.4, 0.6])
         )
         assert file["PartType1/Velocities"][:] * header["Time"] ** 0.5 == pytest.approx(
             run["particles/trajectory/velocity/value"][-1]
+        )
+        # yt takes kpc/h for granted.
+        assert file["Units"].attrs["UnitLength_in_cm"] == pytest.approx(MPC / 1000)
+        assert file["PartType1/Coordinates"][:] == pytest.approx(
+            1000 * run["particles/trajectory/position/value"][-1]
         )
     resumed = orrery.json("run", "--resume", "run.h5", "--until", repr(whole["time"]))
     assert resumed["state_hash"] == whole["state_hash"]
@@ -181,6 +251,17 @@ def test_a_table_gives_its_own_spectrum(orrery, form):
     # The cloud-in-cell estimate of a single bin scatters by a few percent so near a lattice.
     shares = found["P"][2:10] / (500 / found["k"][2:10] * GROWTH_AT_49**2)
     assert shares.mean() == pytest.approx(1, abs=0.02)
+
+
+def test_a_spectrum_is_read_by_its_titles(orrery):
+    waves = (1e-3, 0.1, 50)
+    write(orrery, "plain.csv", "".join(f"{k},{500 / k}\n" for k in waves))
+    rows = "".join(f"{500 / k},fit,{k}\n" for k in waves)
+    write(orrery, "titled.csv", f"P(k),source,k [h/Mpc]\n{rows}")
+    plain, titled = (
+        orrery.json("info", *SMALL, "--spectrum", name) for name in ("plain.csv", "titled.csv")
+    )
+    assert titled["state_hash"] == plain["state_hash"]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5/ordered_file.hpp"
@@ -15,7 +16,9 @@ using hdf5::Handle;
 
 constexpr std::size_t types = 6;
 
-/// Never gas, of which other programs expect densities and temperatures.
+/// A box is written in kpc/h, since yt takes that unit whatever the file says.
+constexpr double kiloparsecs = 1000;
+
 std::size_t type_of(const Component& component) {
   constexpr std::array<std::pair<const char*, std::size_t>, 8> words{{{"halo", 1},
                                                                       {"dark", 1},
@@ -26,6 +29,7 @@ std::size_t type_of(const Component& component) {
                                                                       {"black hole", 5},
                                                                       {"boundary", 5}}};
   const std::string name = lower_case(component.name);
+  if (name == "gas") return 0;
   for (const auto& [word, type] : words) {
     if (name.find(word) != std::string::npos) return type;
   }
@@ -80,7 +84,7 @@ void write_cosmology(hid_t header, const Settings& settings, double time) {
 
 void write_header(hid_t file, const std::vector<std::uint32_t>& counts, double time,
                   double box_size, const Settings& settings) {
-  const UnitSizes sizes = sizes_of(settings.box > 0 ? Units::cosmic : Units::galactic);
+  const UnitSizes sizes = sizes_of(Units::galactic);
   const Handle header = hdf5::create_group(file, "Header");
   hdf5::set_numbers(header, "NumPart_ThisFile", counts);
   hdf5::set_numbers(header, "NumPart_Total", counts);
@@ -102,13 +106,27 @@ void write_header(hid_t file, const std::vector<std::uint32_t>& counts, double t
   hdf5::set_number(units, "UnitTime_in_s", sizes.time());
 }
 
-void write_type(hid_t file, std::size_t type, const State& bodies) {
+/// The powers of a and h that lead to true values, as GADGET-4 states them and pynbody reads them.
+void write_scalings(hid_t group) {
+  for (const auto& [name, of_a, of_h] :
+       {std::tuple("Coordinates", 1.0, -1.0), std::tuple("Velocities", 0.5, 0.0),
+        std::tuple("Masses", 0.0, -1.0)}) {
+    const Handle dataset = hdf5::open(group, name);
+    hdf5::set_number(dataset, "a_scaling", of_a);
+    hdf5::set_number(dataset, "h_scaling", of_h);
+  }
+}
+
+void write_type(hid_t file, std::size_t type, const State& bodies, bool comoving) {
   const Handle group = hdf5::create_group(file, fmt::format("PartType{}", type));
   const hsize_t count = bodies.size();
   hdf5::write_dataset(group, "Coordinates", H5T_NATIVE_DOUBLE, {count, 3}, bodies.position.data());
   hdf5::write_dataset(group, "Velocities", H5T_NATIVE_DOUBLE, {count, 3}, bodies.velocity.data());
   hdf5::write_list(group, "Masses", bodies.mass);
   hdf5::write_dataset(group, "ParticleIDs", H5T_NATIVE_UINT64, {count}, bodies.id.data());
+  // For an energy of 0, GADGET takes the temperature from its parameters.
+  if (type == 0) hdf5::write_list(group, "InternalEnergy", std::vector<double>(count));
+  if (comoving) write_scalings(group);
   write_softening_class(hdf5::open(file, "Header"), type, bodies.softening);
   if (!bodies.softening.empty()) hdf5::write_list(group, "Softenings", bodies.softening);
   if (!bodies.component.empty()) hdf5::write_list(group, "OrreryComponents", bodies.component);
@@ -122,6 +140,8 @@ Vec3 write_gadget(State state, const Settings& settings, OutputFile& out,
   if (settings.box > 0) {
     const double per_root = 1 / std::sqrt(epoch_of(settings, state.time).a);
     for (Vec3& velocity : state.velocity) velocity *= per_root;
+    for (Vec3& position : state.position) position *= kiloparsecs;
+    for (double& length : state.softening) length *= kiloparsecs;
   } else if (settings.units != Units::nbody) {
     convert_units(state, sizes_of(settings.units), sizes_of(Units::galactic));
   }
@@ -135,7 +155,7 @@ Vec3 write_gadget(State state, const Settings& settings, OutputFile& out,
   for (std::size_t i = 0; i < state.size(); ++i) {
     members[state.component.empty() ? 1 : component_types.at(state.component[i])].push_back(i);
   }
-  const Box box = settings.box > 0 ? Box{settings.box} : box_for(state);
+  const Box box = settings.box > 0 ? Box{settings.box * kiloparsecs} : box_for(state);
   if (box.offset != Vec3{}) {
     for (Vec3& position : state.position) position += box.offset;
   }
@@ -146,7 +166,7 @@ Vec3 write_gadget(State state, const Settings& settings, OutputFile& out,
   for (const auto& indices : members) counts.push_back(static_cast<std::uint32_t>(indices.size()));
   write_header(file, counts, state.time, box.size, settings);
   for (std::size_t type = 0; type < types; ++type) {
-    if (counts[type] > 0) write_type(file, type, subset(state, members[type]));
+    if (counts[type] > 0) write_type(file, type, subset(state, members[type]), settings.box > 0);
   }
   hdf5::set_text(hdf5::create_group(file, "Orrery"), "units", setting_text(settings, "units"));
   hdf5::set_text(hdf5::open(file, "Orrery"), "softening-law",

@@ -107,18 +107,31 @@ Cosmology cosmology_in(const Parameters& parameters) {
   const auto needed = [&](std::initializer_list<std::string> names) {
     if (const auto value = parameters.number(names)) return *value;
     throw InputError(
-        fmt::format("this cosmological snapshot lacks its {}; put its run's {} beside it",
+        fmt::format("this cosmological snapshot lacks its {}; put its run's {} beside it, or a "
+                    "file of that name with lines for Omega0, OmegaLambda and HubbleParam",
                     *names.begin(), parameter_file));
   };
   const double baryons = parameters.number({"OmegaBaryon", "Omega_Baryon", "Omega_b"}).value_or(0);
   const auto cold = parameters.number({"Omega_cdm"});
-  return {.omega_m = cold ? *cold + baryons : needed({"Omega0", "Omega_Matter", "Omega_m"}),
-          .omega_lambda = needed({"OmegaLambda", "Omega_Lambda", "Omega_lambda"}),
-          .h = needed({"HubbleParam", "h"}),
-          .w0 = parameters.number({"w_0"}).value_or(-1),
-          .wa = parameters.number({"w_a"}).value_or(0),
-          .omega_b = baryons,
-          .sigma_8 = 0};
+  // SWIFT counts massive neutrinos apart, and they would otherwise pass for curvature.
+  const double neutrinos = parameters.number({"Omega_nu_0"}).value_or(0);
+  return {
+      .omega_m = cold ? *cold + baryons + neutrinos : needed({"Omega0", "Omega_Matter", "Omega_m"}),
+      .omega_lambda = needed({"OmegaLambda", "Omega_Lambda", "Omega_lambda"}),
+      .h = needed({"HubbleParam", "h"}),
+      .w0 = parameters.number({"w_0"}).value_or(-1),
+      .wa = parameters.number({"w_a"}).value_or(0),
+      .omega_b = baryons,
+      .sigma_8 = 0};
+}
+
+/// GADGET-4 and AREPO stretch a box when they are compiled, and BoxSize does not show it.
+bool is_stretched(const Parameters& parameters) {
+  return std::ranges::any_of(std::array{'X', 'Y', 'Z'}, [&](char axis) {
+    const std::string option = fmt::format("LONG_{}", axis);
+    return parameters.number({option + "_BITS"}).value_or(0) != 0 ||
+           parameters.number({option}).value_or(1) != 1;
+  });
 }
 
 /// GADGET's units are over h, and its velocities are peculiar ones over √a. GIZMO states its units
@@ -127,11 +140,11 @@ void read_box(const Parameters& parameters, Reading& reading) {
   const std::vector<double> sides = parameters.numbers("BoxSize");
   if (sides.empty() || !(sides.front() > 0) || parameters.has("GRAVITY_NOT_PERIODIC") ||
       parameters.number({"PeriodicBoundariesOn", "InitialConditions:periodic"}) == 0 ||
-      std::ranges::count(sides, sides.front()) < std::ssize(sides)) {
+      std::ranges::count(sides, sides.front()) < std::ssize(sides) || is_stretched(parameters)) {
     throw InputError("this cosmological snapshot is not of a periodic cube, as Orrery's boxes are");
   }
   const bool swift = is_swift(parameters);
-  BoxReading box{sides.front(), parameters.number({swift ? "Scale-factor" : "Time"}).value_or(0),
+  BoxReading box{sides.front(), parameters.number({"Scale-factor", "Time"}).value_or(0),
                  cosmology_in(parameters)};
   UnitSizes sizes = sizes_of(Units::galactic);
   if (const auto cgs = cgs_sizes(parameters)) {
@@ -158,32 +171,40 @@ void read_box(const Parameters& parameters, Reading& reading) {
 }
 
 /// Plummer-equivalent. Outside cosmology GADGET and AREPO take the comoving length, and SWIFT the
-/// physical one. A box takes that of z = 0.
+/// physical one. A box takes that of z = 0, which is the lesser of the two.
 double softening_of(std::size_t type, const Parameters& parameters) {
+  const auto today = [&](std::optional<double> usual, std::optional<double> other) {
+    const double length = usual.value_or(0);
+    return is_comoving(parameters) ? std::min(length, other.value_or(length)) : length;
+  };
   for (const char* kind : {"Class", "Type"}) {  // GADGET-4's word, and AREPO's
     if (const auto index =
             parameters.number({fmt::format("Softening{}OfPartType{}", kind, type)})) {
       const auto length = [&](const char* of) {
         return parameters.number({fmt::format("Softening{}{}{}", of, kind, *index)});
       };
-      const double comoving = length("Comoving").value_or(0);
-      return is_comoving(parameters) ? std::min(comoving, length("MaxPhys").value_or(comoving))
-                                     : comoving;
+      return today(length("Comoving"), length("MaxPhys"));
     }
   }
   if (is_swift(parameters)) {
-    const std::string name =
-        fmt::format("Maximal physical {} softening length (Plummer equivalent) [internal units]",
-                    type == 1 || type == 2 ? "DM" : "baryon");
-    return parameters.number({name}).value_or(0) * internal_sizes(parameters).length;
+    const char* kind = type == 1 || type == 2 ? "DM" : type == 6 ? "neutrino" : "baryon";
+    const auto length = [&](const char* of) {
+      const auto name = fmt::format("{} {} softening length (Plummer equivalent)", of, kind);
+      return parameters.number({name + " [internal units]", name + "  [internal units]"});
+    };
+    return today(length("Maximal physical"), length("Comoving")) *
+           internal_sizes(parameters).length;
   }
-  // GIZMO gives the radius of the spline, which is 2.8 times as long.
+  // GIZMO gives the radius of the spline, which is 2.8 times as long, and only at that time.
   const std::vector<double> radii =
       parameters.numbers("Fixed_ForceSoftening_Keplerian_Kernel_Extent");
   if (type < radii.size()) return radii[type] / 2.8;
   constexpr std::array gadget2_names{"Gas", "Halo", "Disk", "Bulge", "Stars", "Bndry"};
   if (type >= gadget2_names.size()) return 0;
-  return parameters.number({fmt::format("Softening{}", gadget2_names[type])}).value_or(0);
+  const std::string name = fmt::format("Softening{}", gadget2_names[type]);
+  const std::string in_gizmo = fmt::format("Softening_Type{}", type);
+  return today(parameters.number({name, in_gizmo}),
+               parameters.number({name + "MaxPhys", in_gizmo + "_MaxPhysLimit"}));
 }
 
 std::string name_of_type(std::size_t type, const Parameters& parameters) {
@@ -242,9 +263,15 @@ Counts Parameters::counts(const std::string& name) const {
 Reading begin_reading(const fs::path& path, Parameters& parameters) {
   // GADGET, AREPO and GIZMO soften with the spline, and SWIFT with a kernel that is very like it.
   Reading reading{.format = "gadget", .softening_law = SofteningLaw::spline};
-  const fs::path beside = path.parent_path() / parameter_file;
+  fs::path beside = path.parent_path() / parameter_file;
   std::error_code ignored;
-  if (!cgs_sizes(parameters) && fs::is_regular_file(beside, ignored)) {
+  // A snapshot in several files has a folder of its own within the run's.
+  const fs::path folder = fs::absolute(path, ignored).parent_path();
+  if (!fs::exists(beside, ignored) && folder.filename().string().starts_with("snapdir"))
+    beside = folder.parent_path() / parameter_file;
+  const bool complete = cgs_sizes(parameters) &&
+                        (!is_comoving(parameters) || parameters.number({"HubbleParam", "h"}));
+  if (!complete && fs::is_regular_file(beside, ignored)) {
     const std::string text = read_file(beside);
     naming(beside, [&] { parameters.add_lines(text); });
     reading.notes.push_back(fmt::format("took its run's parameters from {}", beside.string()));
@@ -298,8 +325,11 @@ void finish_type(std::size_t type, const Parameters& parameters, Reading& readin
                                  claimed, type, found));
   }
   if (found == 0) return;
-  if (const double length = softening_of(type, parameters);
-      length != 0 || !state.softening.empty()) {
+  const double length = softening_of(type, parameters);
+  // SWIFT lists its bodies' lengths at that time. Only those of the background stay so.
+  if (reading.box && is_swift(parameters) && type != 2 && length != 0)
+    state.softening.resize(state.component.size());
+  if (length != 0 || !state.softening.empty()) {
     state.softening.resize(std::max(state.softening.size(), state.component.size()));
     state.softening.resize(state.size(), length);
     reading.own_softening = true;

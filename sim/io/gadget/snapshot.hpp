@@ -41,9 +41,9 @@ class Parameters {
   std::map<std::string, std::vector<double>> values_;
 };
 
-/// A reading without bodies: time, units, G and notes. Where the snapshot at `path` gives no units,
-/// `parameters` first gains those of its run, from the file that GADGET leaves beside it. Throws
-/// InputError for a box that Orrery cannot run.
+/// A reading without bodies: time, units, G and notes. Where the snapshot at `path` lacks units or
+/// a cosmology, `parameters` first gains those of its run, from the file that GADGET leaves beside
+/// it. Throws InputError for a box that Orrery cannot run.
 Reading begin_reading(const std::filesystem::path& path, Parameters& parameters);
 
 /// The files of the snapshot. `suffix` is what follows the number in their names.

@@ -55,15 +55,19 @@ void walk_near(Cpu& device, const tree::Walk<float>& walk, tree::Field field) {
 }  // namespace cpu
 
 template <class Real, Device D>
-std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings) {
+std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings,
+                                                         WholeBox whole, tree::OwnRange* range) {
   constexpr tree::Shape shape{.leaf = 12, .group = 16, .region = 256, .least_build = 0};
   return std::make_unique<box::BoxGravity<D, Real, cpu::Mesh>>(device, settings, shape,
-                                                               cpu::walk_near);
+                                                               cpu::walk_near, whole, range);
 }
 
-template std::unique_ptr<MutualGravity<Cpu, float>> make_box_gravity<float>(Cpu&, const Settings&);
-template std::unique_ptr<MutualGravity<Cpu, double>> make_box_gravity<double>(Cpu&,
-                                                                              const Settings&);
+template std::unique_ptr<MutualGravity<Cpu, float>> make_box_gravity<float>(Cpu&, const Settings&,
+                                                                            WholeBox,
+                                                                            tree::OwnRange*);
+template std::unique_ptr<MutualGravity<Cpu, double>> make_box_gravity<double>(Cpu&, const Settings&,
+                                                                              WholeBox,
+                                                                              tree::OwnRange*);
 
 }  // namespace orrery
 #endif

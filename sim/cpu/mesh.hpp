@@ -8,6 +8,7 @@
 #include "sim/cpu/device.hpp"
 #include "sim/devices/atomic.hpp"
 #include "sim/forces/box/mesh.hpp"
+#include "sim/forces/box/mesh_sum.hpp"
 
 namespace orrery::cpu {
 
@@ -31,7 +32,7 @@ class Mesh {
   }
 
   template <class Real>
-  void deposit(const Bodies<Real>& bodies, double gm) {
+  void deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cpu>* sum) {
     device_.clear(masses_.data(), masses_.size());
     device_.for_each(bodies.sources, [&](std::size_t i) {
       const auto mass = static_cast<float>(bodies.gm[i] / gm * whole);
@@ -39,6 +40,7 @@ class Mesh {
         fetch_add(masses_[point], static_cast<std::int64_t>(mass * weight));
       });
     });
+    if (sum != nullptr) sum->add_up(masses_.data(), masses_.size());
   }
 
   void solve() {

@@ -205,15 +205,19 @@ void walk_near(Cuda& device, const tree::Walk<float>& walk, tree::Field field) {
 }  // namespace gpu
 
 template <class Real, Device D>
-std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings) {
+std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings,
+                                                         WholeBox whole, tree::OwnRange* range) {
   constexpr tree::Shape shape{.leaf = 24, .group = 32, .region = 1024, .least_build = 50'000};
   return std::make_unique<box::BoxGravity<D, Real, gpu::Mesh>>(device, settings, shape,
-                                                               gpu::walk_near);
+                                                               gpu::walk_near, whole, range);
 }
 
-template std::unique_ptr<MutualGravity<Cuda, float>> make_box_gravity<float>(Cuda&,
-                                                                             const Settings&);
+template std::unique_ptr<MutualGravity<Cuda, float>> make_box_gravity<float>(Cuda&, const Settings&,
+                                                                             WholeBox,
+                                                                             tree::OwnRange*);
 template std::unique_ptr<MutualGravity<Cuda, double>> make_box_gravity<double>(Cuda&,
-                                                                               const Settings&);
+                                                                               const Settings&,
+                                                                               WholeBox,
+                                                                               tree::OwnRange*);
 
 }  // namespace orrery

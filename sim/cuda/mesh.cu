@@ -82,6 +82,22 @@ struct ListBody {
   }
 };
 
+struct CopyTileMass {
+  const MeshTiles::Tile* tiles;
+  std::uint32_t* masses;
+
+  __device__ void operator()(std::size_t index) const { masses[index] = tiles[index].mass; }
+};
+
+struct NoteTileMass {
+  const std::uint32_t* masses;
+  MeshTiles::Totals* totals;
+
+  __device__ void operator()(std::size_t index) const {
+    if (masses[index] > totals->greatest_mass) atomicMax(&totals->greatest_mass, masses[index]);
+  }
+};
+
 /// A point takes at most 27/64 of each body, from at most eight tiles.
 struct ChooseWhole {
   MeshTiles::Totals* totals;
@@ -247,7 +263,7 @@ Mesh::Mesh(Cuda& device, int side, bool with_tree)
 }
 
 template <class Real>
-void Mesh::deposit(const Bodies<Real>& bodies, double gm) {
+void Mesh::deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* sum) {
   const std::size_t count = bodies.count;
   layout_.most_pieces = static_cast<unsigned>(count / bodies_in_piece);
   reserve(listed_, count);
@@ -263,10 +279,18 @@ void Mesh::deposit(const Bodies<Real>& bodies, double gm) {
                    RankInTile<Real>{layout_, bodies, per_gm, listings});
   device_.for_each(layout_.count(), PlaceTile{layout_});
   device_.for_each(count, ListBody{layout_, listings});
+  auto* masses = reinterpret_cast<std::uint32_t*>(cube_.data());
+  if (sum != nullptr) {
+    // All ranks must count in one unit, which suits the tiles' whole masses.
+    device_.for_each(layout_.count(), CopyTileMass{layout_.tiles, masses});
+    sum->add_up(masses, layout_.count());
+    device_.for_each(layout_.count(), NoteTileMass{masses, layout_.totals});
+  }
   device_.for_each(1, ChooseWhole{layout_.totals});
   device_.clear(cube_.data(), cube_.size());
   device_.launch(deposit_kernel<Real>, {layout_.most_pieces + layout_.count(), deposit_threads},
-                 layout_, bodies, per_gm, reinterpret_cast<std::uint32_t*>(cube_.data()));
+                 layout_, bodies, per_gm, masses);
+  if (sum != nullptr) sum->add_up(masses, cube_.size());
 }
 
 template <class Real>
@@ -275,8 +299,8 @@ void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
                  bodies, potential(), unit, out);
 }
 
-template void Mesh::deposit(const Bodies<float>&, double);
-template void Mesh::deposit(const Bodies<double>&, double);
+template void Mesh::deposit(const Bodies<float>&, double, box::MeshSum<Cuda>*);
+template void Mesh::deposit(const Bodies<double>&, double, box::MeshSum<Cuda>*);
 template void Mesh::pull(const Bodies<float>&, float, float*);
 template void Mesh::pull(const Bodies<double>&, double, double*);
 

@@ -4,6 +4,7 @@
 // potential in turn. The bodies are listed by tiles, each of which a block holds in shared memory.
 
 #include "sim/cuda/fourier.cuh"
+#include "sim/forces/box/mesh_sum.hpp"
 
 namespace orrery::gpu {
 
@@ -37,7 +38,7 @@ class Mesh {
   Mesh(Cuda& device, int side, bool with_tree);
 
   template <class Real>
-  void deposit(const Bodies<Real>& bodies, double gm);
+  void deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* sum);
   void solve() { fourier_.solve(cube_.data(), &totals_.data()->whole, with_tree_); }
   const float* potential() const { return cube_.data(); }
   template <class Real>

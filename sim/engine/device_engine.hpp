@@ -389,10 +389,11 @@ std::unique_ptr<Integrator<D, Real>> make_undivided_integrator(D& device,
 template <Device D>
 std::unique_ptr<Engine> make_device_engine(D device, const Settings& settings, const State& state) {
   const auto make = [&]<class Real>(Real /*precision*/) -> std::unique_ptr<Engine> {
+    const RunScales scales = RunScales::of(settings, state);
     return std::make_unique<DeviceEngine<D, Real>>(
-        std::move(device), settings, state, RunScales::of(settings, state),
+        std::move(device), settings, state, scales,
         [&](D& on) {
-          return settings.box > 0 ? make_box_gravity<Real>(on, settings)
+          return settings.box > 0 ? make_box_gravity<Real>(on, settings, scales.whole, nullptr)
                                   : make_gravity<Real>(on, settings);
         },
         [](D& on, const Settings& of) { return make_undivided_integrator<Real>(on, of); });

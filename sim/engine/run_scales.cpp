@@ -8,9 +8,12 @@ namespace orrery {
 
 RunScales RunScales::of(const Settings& settings, const State& state) {
   const std::vector<double>& memory = state.integrator_memory.values;
-  return {
-      remembers(settings, state) ? Scale{memory[0], memory[1]} : Scale::fitting(state, settings),
-      WatchScales::of(settings, state), !SofteningLengths(settings, state).all_equal()};
+  const Scale scale =
+      remembers(settings, state) ? Scale{memory[0], memory[1]} : Scale::fitting(state, settings);
+  return {scale,
+          WatchScales::of(settings, state),
+          !SofteningLengths(settings, state).all_equal(),
+          {state.size(), state.total_mass() * settings.G / scale.gm()}};
 }
 
 bool remembers(const Settings& settings, const State& state) {

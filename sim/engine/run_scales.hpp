@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/events/unresolved.hpp"
+#include "sim/forces/box/whole_box.hpp"
 #include "sim/particles/scale.hpp"
 
 namespace orrery {
@@ -10,6 +11,7 @@ struct RunScales {
   Scale scale;
   WatchScales watch;
   bool softenings_differ = false;
+  WholeBox whole;
 
   static RunScales of(const Settings& settings, const State& state);
 };

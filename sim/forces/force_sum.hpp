@@ -61,7 +61,10 @@ class ForceSum {
     return evaluate(request);
   }
 
-  MutualGravity<D, Real>& gravity() { return *gravity_; }
+  MutualGravity<D, Real>& gravity() {
+    if (!prepared_) prepare();
+    return *gravity_;
+  }
 
   /// Over all the ranks that hold bodies of the run.
   int greatest(int value) { return gravity_->greatest(value); }

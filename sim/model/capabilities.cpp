@@ -80,8 +80,7 @@ constexpr std::array<FeatureRow, 40> feature_table{{
   {Feature::box, "a --box", "", [](S s, T) { return s.box > 0; }, nullptr, "run in a box",
    {Feature::direct_sum, Feature::exact_rounding, Feature::teaching_kernel, Feature::plummer,
     Feature::extra_forces, Feature::mergers, Feature::removals, Feature::contacts,
-    Feature::encounters, Feature::escapes, Feature::webgpu, Feature::sweep_threads,
-    Feature::ranks}},
+    Feature::encounters, Feature::escapes, Feature::webgpu, Feature::sweep_threads}},
   {Feature::on_cpu, "--device cpu", "device", has_value<&Settings::device, DeviceKind::cpu>,
    set_value<&Settings::device, DeviceKind::automatic>, "run on the CPU", {Feature::gpu_kernel}},
   {Feature::on_gpu, "--device gpu", "device", has_value<&Settings::device, DeviceKind::gpu>,
@@ -152,9 +151,9 @@ constexpr std::array<FeatureRow, 40> feature_table{{
             !integrator_of(s).divides_test_particles;
    },
    nullptr, "be divided among ranks", {Feature::pair_forces}},
-  {Feature::tree_over_ranks, "a tree over ranks", "",
-   [](S s, T t) { return t.ranks > 1 && s.solver == SolverKind::tree; }, nullptr,
-   "be divided among ranks with the tree",
+  {Feature::tree_over_ranks, "a tree or mesh over ranks", "",
+   [](S s, T t) { return t.ranks > 1 && s.solver != SolverKind::direct; }, nullptr,
+   "be divided among ranks with the tree or the mesh",
    {Feature::coupling_forces, Feature::mergers, Feature::removals, Feature::contacts,
     Feature::encounters, Feature::escapes, Feature::few_sources}},
 }};

@@ -10,6 +10,14 @@
 #include "sim/model/neighbours.hpp"
 
 namespace orrery {
+namespace {
+
+/// A mesh has eight points for each body.
+double mesh_bytes_per_body(const Settings& settings) {
+  return settings.box == 0 ? 0 : settings.device == DeviceKind::cpu ? 8 * 16 : 8 * 4;
+}
+
+}  // namespace
 
 double engine_bytes_per_body(const Settings& settings) {
   const IntegratorRow& integrator = integrator_of(settings);
@@ -38,8 +46,8 @@ double engine_bytes_per_body(const Settings& settings) {
     bytes += 24;
   }
   if (settings.box > 0) {
-    // A mesh has eight points for each body, and the tree is in `float`.
-    bytes += settings.device == DeviceKind::cpu ? 8 * 16 : 8 * 4 + 4;
+    // A GPU lists the bodies by the mesh's tiles, and the tree is in `float`.
+    bytes += mesh_bytes_per_body(settings) + (settings.device == DeviceKind::cpu ? 0 : 4);
     if (settings.solver == SolverKind::tree) {
       numbers += 3;
       bytes += 168;
@@ -63,8 +71,10 @@ double engine_bytes_per_body(const Settings& settings) {
 double host_bytes_per_body(const Settings& settings, int ranks) {
   // One State is being read out of the engine, one waits for the writer and one is being written.
   const double state = 64 + 24 * integrator_of(settings).memory_arrays;
-  return 3 * state +
-         (settings.device == DeviceKind::cpu ? engine_bytes_per_body(settings) / ranks : 0);
+  if (settings.device != DeviceKind::cpu) return 3 * state;
+  // Every rank holds the whole mesh.
+  const double mesh = mesh_bytes_per_body(settings);
+  return 3 * state + mesh + (engine_bytes_per_body(settings) - mesh) / ranks;
 }
 
 void require_room(std::int64_t bodies, double bytes_per_body) {

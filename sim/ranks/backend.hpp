@@ -49,7 +49,8 @@ class Backend {
   virtual std::unique_ptr<Service> part_of_sum(Ranks& ranks) = 0;
 
   /// The bodies with mass come first in `share`.
-  virtual std::unique_ptr<Domain> domain(Ranks& ranks, const State& share, RunScales scales) = 0;
+  virtual std::unique_ptr<Domain> domain(Ranks& ranks, const State& share,
+                                         const RunScales& scales) = 0;
 };
 
 namespace cpu {

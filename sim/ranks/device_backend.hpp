@@ -26,9 +26,10 @@ class DeviceBackend final : public Backend {
     return std::make_unique<SumService<D, Real>>(std::move(device_), settings_, ranks);
   }
 
-  std::unique_ptr<Domain> domain(Ranks& ranks, const State& share, RunScales scales) override {
+  std::unique_ptr<Domain> domain(Ranks& ranks, const State& share,
+                                 const RunScales& scales) override {
     return std::make_unique<DeviceDomain<D, Real>>(std::move(device_), settings_, ranks, share,
-                                                   std::move(scales));
+                                                   scales);
   }
 
  private:

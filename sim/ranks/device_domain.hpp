@@ -23,11 +23,15 @@ class DeviceDomain final : public Domain {
 
  public:
   DeviceDomain(D device, const Settings& settings, Ranks& ranks, const State& share,
-               RunScales scales)
+               const RunScales& scales)
       : ranks_(ranks),
         range_{&ranks},
-        engine_(std::move(device), settings, share, std::move(scales),
-                [&](D& on) { return make_gravity<Real>(on, settings, &range_); }),
+        engine_(std::move(device), settings, share, scales,
+                [&](D& on) {
+                  return settings.box > 0
+                             ? make_box_gravity<Real>(on, settings, scales.whole, &range_)
+                             : make_gravity<Real>(on, settings, &range_);
+                }),
         device_(engine_.device()),
         state_(engine_.state()),
         particles_(state_.particles()),

@@ -21,13 +21,13 @@ class DividedEngine final : public Engine {
                 std::vector<Message> shares)
       : ranks_(ranks),
         settings_(settings),
-        tree_(settings.solver == SolverKind::tree),
+        by_ranges_(divides_space(settings)),
         bodies_(state.size()),
         sources_(state.with_mass()),
         own_(ranks, shares.front()),
         others_(ranks, ServiceKind::domain, std::move(shares)),
         next_dt_(own_.engine().next_dt()) {
-    if (tree_) call(Call::balance);
+    if (by_ranges_) call(Call::balance);
   }
 
   void watch(const StopFlag& stop) override { stop_ = &stop; }
@@ -37,7 +37,7 @@ class DividedEngine final : public Engine {
   double step(double time, double dt) override {
     if (*stop_) throw Interrupted();
     double span = dt, shortest = INFINITY;
-    // Only adaptive steps get replies. The rank whose test particles are slowest sets the next.
+    // Only steps that vary get replies. The rank whose test particles are slowest sets the next.
     for (Message& reply : call(Call::step, time, dt)) {
       span = reply.next<double>();
       next_dt_ = shortest = std::min(shortest, reply.next<double>());
@@ -46,7 +46,7 @@ class DividedEngine final : public Engine {
   }
 
   std::int64_t steps(double time, double dt, std::int64_t count) override {
-    if (tree_ || integrator_of(settings_).adaptive) return 0;
+    if (by_ranges_ || integrator_of(settings_).adaptive) return 0;
     if (*stop_) throw Interrupted();
     const std::vector<std::int64_t> taken = each<std::int64_t>(Call::steps, time, dt, count);
     if (std::ranges::min(taken) == std::ranges::max(taken)) return taken.front();
@@ -68,7 +68,7 @@ class DividedEngine final : public Engine {
       work_.interactions += health.work.interactions;
       work_.body_evaluations += health.work.body_evaluations;
     }
-    if (tree_) work_.interactions = work_.body_evaluations * static_cast<double>(sources_);
+    if (by_ranges_) work_.interactions = work_.body_evaluations * static_cast<double>(sources_);
     return finite;
   }
 
@@ -78,21 +78,21 @@ class DividedEngine final : public Engine {
 
   // A tree's watch remembers slots, which mean nothing to another rank.
   std::vector<double> watch_memory() override {
-    return tree_ ? std::vector<double>() : own_.engine().watch_memory();
+    return by_ranges_ ? std::vector<double>() : own_.engine().watch_memory();
   }
   void restore_watch(std::span<const double> memory) override {
-    if (!tree_) call(Call::restore_watch, std::vector(memory.begin(), memory.end()));
+    if (!by_ranges_) call(Call::restore_watch, std::vector(memory.begin(), memory.end()));
   }
 
   /// Bodies change ranks only here, where no step can be undone across the move. Those that stray
   /// from their rank's range in between cost time, but no accuracy, so they are sent on more often
-  /// than the ranges are drawn again.
+  /// than the ranges are drawn again. In a box, each step wraps some round to its far side.
   void save() override {
     const std::int64_t now = work_.force_evaluations;
     if (now >= balanced_at_ + 4) {
       call(Call::balance);
       balanced_at_ = exchanged_at_ = now;
-    } else if (tree_ && now >= exchanged_at_ + 2) {
+    } else if (by_ranges_ && now >= exchanged_at_ + (settings_.box > 0 ? 1 : 2)) {
       call(Call::exchange_particles);
       exchanged_at_ = now;
     }
@@ -183,7 +183,7 @@ class DividedEngine final : public Engine {
   }
 
   std::vector<Vec3> accelerations(double time) override {
-    if (tree_) lacks("list of accelerations under the tree");
+    if (by_ranges_) lacks("list of accelerations under the tree");
     std::vector<Vec3> all(bodies_);
     for (Message& reply : first_last(call(Call::accelerations, time))) {
       const auto bodies = reply.next<std::vector<std::uint32_t>>();
@@ -246,7 +246,7 @@ class DividedEngine final : public Engine {
 
   Ranks& ranks_;
   const Settings settings_;
-  const bool tree_;
+  const bool by_ranges_;
   const std::size_t bodies_, sources_;
   DomainService own_;
   RemoteService others_;

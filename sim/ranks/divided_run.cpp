@@ -11,7 +11,7 @@ namespace orrery {
 namespace {
 
 bool divides_bodies(const Settings& settings) {
-  return settings.solver == SolverKind::tree || integrator_of(settings).divides_test_particles;
+  return divides_space(settings) || integrator_of(settings).divides_test_particles;
 }
 
 std::unique_ptr<Simulation> divide(Ranks& ranks, const Settings& given, State state) {

@@ -18,16 +18,16 @@ std::uint32_t place_of(std::uint32_t body, const std::vector<std::uint32_t>& bod
 
 std::vector<Message> DomainService::shares(const Settings& settings, const State& state,
                                            int ranks) {
-  const bool tree = settings.solver == SolverKind::tree;
+  const bool by_ranges = divides_space(settings);
   const RunScales scales = RunScales::of(settings, state);
   const SofteningLengths softening(settings, state);
   const std::vector<std::uint32_t> order = slot_order(state);
   const std::vector<double>& memory = state.integrator_memory.values;
   const bool remembered = remembers(settings, state);
-  const std::size_t copies = tree ? 0 : state.with_mass();
+  const std::size_t copies = by_ranges ? 0 : state.with_mass();
   // Test particles keep their neighbours in a vector or a warp, where there are enough of them.
   const std::size_t block =
-      tree ? 1 : std::clamp<std::size_t>((order.size() - copies) / ranks, 1, 32);
+      by_ranges ? 1 : std::clamp<std::size_t>((order.size() - copies) / ranks, 1, 32);
   // A force may name any body, so every rank has those too.
   std::map<std::string, std::size_t> named = named_bodies(settings.forces, state);
   std::vector<bool> is_named(state.size());
@@ -70,12 +70,12 @@ std::vector<Message> DomainService::shares(const Settings& settings, const State
     }
     WatchScales watch = scales.watch;
     std::erase_if(watch.heaviest, [&](std::uint32_t body) { return state.mass[body] == 0; });
-    for (std::uint32_t& body : watch.heaviest) body = tree ? body : place_of(body, bodies);
+    for (std::uint32_t& body : watch.heaviest) body = by_ranges ? body : place_of(body, bodies);
     const State share = subset(state, listed);
     put_settings(messages[rank], own);
-    messages[rank].put(scales.scale, scales.softenings_differ, watch.drift, watch.least_kick,
-                       watch.small_kick, watch.foresight, watch.heaviest, bodies, copies,
-                       state.time, share.mass, share.position, share.velocity, share.radius,
+    messages[rank].put(scales.scale, scales.softenings_differ, scales.whole, watch.drift,
+                       watch.least_kick, watch.small_kick, watch.foresight, watch.heaviest, bodies,
+                       copies, state.time, share.mass, share.position, share.velocity, share.radius,
                        lengths, removals, values);
     for (const CoefficientRow& row : coefficient_rows) messages[rank].put(share.*row.list);
   }
@@ -84,22 +84,22 @@ std::vector<Message> DomainService::shares(const Settings& settings, const State
 
 DomainService::DomainService(Ranks& ranks, Message& share) : ranks_(ranks) {
   const Settings settings = take_settings(share);
-  adaptive_ = integrator_of(settings).adaptive;
+  steps_vary_ = integrator_of(settings).adaptive || settings.box > 0;
   RunScales scales;
   WatchScales& watch = scales.watch;
   State state{.integrator_memory = {settings.integrator}};
-  share.take(scales.scale, scales.softenings_differ, watch.drift, watch.least_kick,
+  share.take(scales.scale, scales.softenings_differ, scales.whole, watch.drift, watch.least_kick,
              watch.small_kick, watch.foresight, watch.heaviest, bodies_, copies_, state.time,
              state.mass, state.position, state.velocity, state.radius, state.softening,
              state.removals, state.integrator_memory.values);
   for (const CoefficientRow& row : coefficient_rows) share.take(state.*row.list);
   share = {};
   // A tree's list has the whole run's indices, which the engine knows only once it is renumbered.
-  const bool tree = settings.solver == SolverKind::tree;
+  const bool by_ranges = divides_space(settings);
   std::vector<std::uint32_t> heaviest = watch.heaviest;
-  if (tree) std::ranges::fill(watch.heaviest, 0);
-  domain_ = make_backend(settings)->domain(ranks, state, std::move(scales));
-  if (!tree) return;
+  if (by_ranges) std::ranges::fill(watch.heaviest, 0);
+  domain_ = make_backend(settings)->domain(ranks, state, scales);
+  if (!by_ranges) return;
   domain_->renumber(std::exchange(bodies_, {}));
   engine().set_heaviest(std::move(heaviest));
 }
@@ -122,7 +122,7 @@ std::vector<Message> DomainService::gather(Message& call) {
     case Call::step: {
       call.take(time, dt);
       const double span = timed([&] { return engine.step(time, dt); });
-      if (adaptive_) return reply(span, engine.next_dt());
+      if (steps_vary_) return reply(span, engine.next_dt());
       break;
     }
     case Call::steps:

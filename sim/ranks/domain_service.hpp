@@ -1,7 +1,7 @@
 #pragma once
 
-// One rank's share of a run's bodies. With the tree it is a range of the Hilbert curve. Otherwise
-// it is some of the test particles, and a copy of every body with mass.
+// One rank's share of a run's bodies. With the tree or the mesh it is a range of the Hilbert curve.
+// Otherwise it is some of the test particles, and a copy of every body with mass.
 
 #include <memory>
 #include <optional>
@@ -67,7 +67,7 @@ class DomainService final : public Service {
   /// The whole run's index of each of the engine's bodies; empty under the tree, where they agree.
   std::vector<std::uint32_t> bodies_;
   std::size_t copies_ = 0;  ///< So many of the first of those have mass, and are on every rank.
-  bool adaptive_;
+  bool steps_vary_;
   std::optional<Partition> partition_;
   double seconds_ = 0;  ///< Of its own work in the steps since the last `balance`.
 };

@@ -7,8 +7,14 @@
 #include <vector>
 
 #include "sim/forces/tree/grid.hpp"
+#include "sim/model/settings.hpp"
 
 namespace orrery {
+
+/// Whether each rank holds the bodies of a Partition's range, as under the tree and the mesh.
+inline bool divides_space(const Settings& settings) {
+  return settings.solver != SolverKind::direct;
+}
 
 /// Gives each rank a range of a Hilbert curve.
 struct Partition {

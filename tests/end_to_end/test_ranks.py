@@ -23,6 +23,7 @@ EXACT = ["plummer", "--bodies", 700, "--rounding", "fused", *DEVICE]
 GALAXY = ["spiral", "--bodies", 6000, "--softening", "0.3,halo=0.8", "--solver", "tree", *DEVICE]
 # It has no cusp, which would scatter the worst errors by chance.
 HALO = ["--with", "plummer:mass=20,radius=5"]
+BOX = ["cosmic-web", "--bodies", 4096, "--box", 20, *DEVICE]
 SWEEP = ["sweep", "two-giants", "--vary", "Saturn.semi_major_axis=6:12:41", "--megno", *DEVICE]
 
 
@@ -221,6 +222,45 @@ def test_a_tree_with_levels_resumes_and_verifies_over_ranks(orrery):
     # Without its memory every body would begin again with the shortest step.
     work = first["body_evaluations"] + rest["body_evaluations"]
     assert work == pytest.approx(straight["body_evaluations"], rel=0.1)
+
+
+def apart_in_box(orrery, one, other, side):
+    apart = last_positions(orrery, one) - last_positions(orrery, other)
+    return np.linalg.norm((apart + side / 2) % side - side / 2, axis=1)
+
+
+def test_a_mesh_has_the_same_bits_on_any_number_of_ranks(orrery):
+    run = ["run", *BOX, "--solver", "mesh"]
+    alone = orrery.json(*run, "--steps", 40)
+    over(orrery, 3, *run, "--steps", 25, "--output", "run.h5")
+    resumed = over(orrery, 2, "run", "--resume", "run.h5", "--steps", 15, *DEVICE)
+    assert resumed["state_hash"] == alone["state_hash"]
+    assert resumed["energy_final"] == pytest.approx(alone["energy_final"], rel=1e-5)
+
+
+@pytest.mark.parametrize(("levels", "ranks"), [(10, 2), (10, 3), (0, 3)])
+def test_a_clustered_box_steps_over_ranks_as_it_does_alone(orrery, levels, ranks):
+    orrery("run", *BOX, "--solver", "mesh", "--until", "z=0.5", "--output", "start.h5")
+    orrery("convert", "start.h5", "start.hdf5")
+    with h5py.File(orrery.folder / "start.hdf5", "a") as start:
+        start["PartType1"].pop("Softenings", None)
+        start["PartType1/Softenings"] = np.resize([40.0, 40.0, 300.0], 4096)  # in kpc/h
+    run = ["run", "start.hdf5", "--levels", levels, "--dt", 4e-5, *DEVICE]
+    orrery(*run, "--steps", 6, "--theta", 0.05, "--output", "truth.h5")
+    alone = orrery.json(*run, "--steps", 6, "--output", "alone.h5")
+    first = over(orrery, ranks, *run, "--steps", 3, "--output", "run.h5")
+    rest = over(orrery, 2, "run", "--resume", "run.h5", "--steps", 3, *DEVICE)
+
+    def errors(name):
+        return np.percentile(apart_in_box(orrery, name, "truth.h5", 20), [90, 99])
+
+    assert (errors("run.h5") < 2 * errors("alone.h5")).all()
+    # The worst body may have taken another level, which moves it by far less than its softening.
+    assert apart_in_box(orrery, "run.h5", "alone.h5", 20).max() < 0.01 * 0.04
+    assert first["energy_initial"] == pytest.approx(alone["energy_initial"], rel=1e-4)
+    assert rest["energy_final"] == pytest.approx(alone["energy_final"], rel=1e-3)
+    work = first["body_evaluations"] + rest["body_evaluations"]
+    assert work == pytest.approx(alone["body_evaluations"], rel=0.01)
 
 
 @pytest.mark.parametrize("events", [[], ["--remove-beyond", 5.6]], ids=["quiet", "removals"])

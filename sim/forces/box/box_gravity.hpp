@@ -3,32 +3,39 @@
 // Gravity in a periodic box: the mesh, and the tree for what that leaves out (Xu 1995; Bagla 2002).
 // Both work in single precision, whose errors are far below their own.
 
+#include <memory>
 #include <optional>
 
 #include "sim/forces/box/mesh.hpp"
+#include "sim/forces/box/mesh_sum.hpp"
 #include "sim/forces/box/split_gravity.hpp"
 #include "sim/forces/tree/tree_solver.hpp"
 
 namespace orrery::box {
 
 /// The tree has a copy of the bodies, whose lengths are in cutoffs and whose Gm add up to 1.
+/// Given a `range`, each rank has bodies of its own, and all must make their requests together.
 template <Device D, class Real, class Mesh>
 class BoxGravity final : public SplitGravity<D, Real> {
  public:
-  BoxGravity(D& device, const Settings& settings, tree::Shape shape, tree::Walker<D, float> walker)
-      : SplitGravity<D, Real>(device) {
+  BoxGravity(D& device, const Settings& settings, tree::Shape shape, tree::Walker<D, float> walker,
+             WholeBox whole, tree::OwnRange* range)
+      : SplitGravity<D, Real>(device),
+        side_(mesh_side(whole.bodies)),
+        gm_(whole.gm),
+        range_(range),
+        mesh_(device, side_, settings.solver == SolverKind::tree) {
+    if (range != nullptr) mesh_sum_ = std::make_unique<MeshSum<D>>(device, *range->ranks);
     if (settings.solver == SolverKind::tree)
-      tree_.emplace(device, settings, shape, walker, nullptr, nullptr);
+      tree_.emplace(device, settings, shape, walker, nullptr, range);
   }
 
   void prepare(const Bodies<Real>& bodies) override {
     D& device = this->device_;
     const std::size_t count = bodies.count;
-    side_ = mesh_side(count);
-    mesh_.emplace(device, side_, tree_.has_value());
     cutoff_ = static_cast<double>(bodies.period) * cells_in_cutoff / side_;
-    gm_ = device.reduce(count, 0.0, Element<Real>{bodies.gm}, Sum{});
     if (!tree_) return;
+    if (range_ != nullptr) range_->tree_unit = cutoff_;
     reserve(places_, 3 * count);
     reserve(constants_, 2 * count);
     reserve(result_, 3 * count);
@@ -47,7 +54,9 @@ class BoxGravity final : public SplitGravity<D, Real> {
 
   void far_pulls(const Bodies<Real>& bodies, Real* out) override {
     solve_mesh(bodies);
-    mesh_->pull(bodies, static_cast<Real>(pull_unit() * cells_in_cutoff * cells_in_cutoff), out);
+    // The far pulls follow the wrapping at the end of a step.
+    if (range_ != nullptr) range_->forget_old_keys();
+    mesh_.pull(bodies, static_cast<Real>(pull_unit() * cells_in_cutoff * cells_in_cutoff), out);
   }
 
   Accelerations<Real> add(const ForceRequest<Real>& request,
@@ -68,9 +77,10 @@ class BoxGravity final : public SplitGravity<D, Real> {
     return near_pulls(request, 1, true);
   }
 
+  /// Each rank gives an equal share, so that their sizes add up as the energies do.
   double potential(const Bodies<Real>& bodies) override {
     solve_mesh(bodies);
-    const float* mesh = mesh_->potential();
+    const float* mesh = mesh_.potential();
     const int side = side_;
     double sum = this->device_.reduce(
         bodies.sources, 0.0,
@@ -79,11 +89,12 @@ class BoxGravity final : public SplitGravity<D, Real> {
         },
         Sum{});
     sum *= cells_in_cutoff / gm_;
+    const int ranks = range_ != nullptr ? range_->ranks->count() : 1;
     if (tree_) {
       take_places(bodies, true);
       // The near part has its mean taken off, and the two together each body's depth in itself.
       const Bodies<float> own = own_;
-      sum += tree_->potential(own) + near_volume / 2 / std::pow(own.period, 3);
+      sum += tree_->potential(own) + near_volume / 2 / std::pow(own.period, 3) / ranks;
       sum += this->device_.reduce(
           own.sources, 0.0,
           [=] ORRERY_KERNEL(std::size_t i) {
@@ -91,8 +102,10 @@ class BoxGravity final : public SplitGravity<D, Real> {
           },
           Sum{});
     }
-    return sum * gm_ * gm_ / cutoff_;
+    return over_ranks(sum) / ranks * gm_ * gm_ / cutoff_;
   }
+
+  int greatest(int value) override { return tree_ ? tree_->greatest(value) : value; }
 
   std::vector<TreeCell> cells(const Bodies<Real>& bodies, std::size_t limit) override {
     if (!tree_) return {};
@@ -136,17 +149,27 @@ class BoxGravity final : public SplitGravity<D, Real> {
 
  private:
   void solve_mesh(const Bodies<Real>& bodies) {
-    mesh_->deposit(bodies, gm_);
-    mesh_->solve();
+    mesh_.deposit(bodies, gm_, mesh_sum_.get());
+    mesh_.solve();
+  }
+
+  double over_ranks(double own) const {
+    if (range_ == nullptr) return own;
+    double sum = 0;
+    for (Message& part : range_->ranks->to_all(Message::of(own))) sum += part.next<double>();
+    return sum;
   }
 
   double pull_unit() const { return gm_ / (cutoff_ * cutoff_); }
 
-  int side_ = 0;
-  std::optional<Mesh> mesh_;
+  int side_;
+  double gm_;
+  tree::OwnRange* range_;
+  Mesh mesh_;
+  std::unique_ptr<MeshSum<D>> mesh_sum_;
   std::optional<tree::TreeSolver<D, float>> tree_;
   Bodies<float> own_{};
-  double cutoff_ = 1, gm_ = 1;
+  double cutoff_ = 1;
   Buffer<D, float> places_, constants_;
   Buffer<D, Real> result_;
 };

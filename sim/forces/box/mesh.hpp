@@ -4,8 +4,8 @@
 // clouds, Poisson's equation is solved wave by wave, and the same clouds gather the slopes.
 // Lengths are in cells. Each back end has a Mesh of these parts, with three steps:
 //
-//   deposit(bodies, gm)        spreads the bodies, as shares of `gm`, in integers, which add up to
-//                              the same in any order
+//   deposit(bodies, gm, sum)   spreads the bodies, as shares of `gm`, in integers, which add up to
+//                              the same in any order. A MeshSum adds those of the other ranks
 //   solve()                    turns those into `potential()`, Σ share / r about its mean
 //   pull(bodies, unit, out)    sets `out` to the same bodies' pulls, times `unit`
 

@@ -4,7 +4,9 @@
 
 #include <array>
 
+#include "sim/forces/box/whole_box.hpp"
 #include "sim/forces/mutual_gravity.hpp"
+#include "sim/forces/tree/own_range.hpp"
 
 namespace orrery {
 
@@ -20,8 +22,10 @@ class SplitGravity : public MutualGravity<D, Real> {
   std::array<double, 4> strength{1};  ///< A cubic, from its constant term up.
 };
 
-/// Each back end compiles it apart from its engine, from box_gravity.hpp.
+/// Each back end compiles it apart from its engine, from box_gravity.hpp. `range` is null unless
+/// the box is divided among ranks.
 template <class Real, Device D>
-std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings);
+std::unique_ptr<MutualGravity<D, Real>> make_box_gravity(D& device, const Settings& settings,
+                                                         WholeBox whole, tree::OwnRange* range);
 
 }  // namespace orrery

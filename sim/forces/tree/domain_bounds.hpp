@@ -22,10 +22,12 @@ struct DomainBounds {
 
   ORRERY_HOST_DEVICE Box<Real>* of(std::size_t rank) const { return all + 2 * leaves * rank; }
 
-  ORRERY_HOST_DEVICE bool touch(int rank, const Reach<Real>& reach) const {
+  /// Whether a test holds for any of a rank's leaves. It must then hold for all boxes round it.
+  template <class Test>
+  ORRERY_HOST_DEVICE bool any(int rank, const Test& test) const {
     const Box<Real>* boxes = of(rank);
     for (unsigned k = 1; k > 0;) {
-      if (reach.touches(boxes[k])) {
+      if (test(boxes[k])) {
         if (k >= leaves) return true;
         k *= 2;
       } else {

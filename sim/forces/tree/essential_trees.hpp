@@ -1,23 +1,40 @@
 #pragma once
 
 // Locally essential trees (Warren and Salmon 1992). Each rank tells the others where its groups
-// lie, and gets from each the part of that rank's tree which those groups could open.
+// lie, and gets from each the part of that rank's tree which those groups could open. In a
+// periodic box that is only what lies within the cutoff, and the cells' bounds go with them.
 
 #include <algorithm>
 #include <bit>
 #include <memory>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "sim/devices/atomic.hpp"
 #include "sim/devices/links.hpp"
+#include "sim/forces/box/near_sum.hpp"
 #include "sim/forces/tree/domain_bounds.hpp"
 #include "sim/forces/tree/foreign_tree.hpp"
 #include "sim/forces/tree/grid.hpp"
 #include "sim/forces/tree/regions.hpp"
 
 namespace orrery::tree {
+
+/// Whether the groups within a box could open a cell.
+template <class Real>
+struct Opens {
+  const Walk<Real>& walk;
+  int cell;
+
+  ORRERY_HOST_DEVICE bool operator()(const Box<Real>& groups) const {
+    if constexpr (std::is_same_v<Real, float>) {
+      if (walk.period > 0) return box::could_open(walk, cell, groups);
+    }
+    return walk.reaches[cell].touches(groups);
+  }
+};
 
 template <Device D, class Real>
 class EssentialTrees {
@@ -42,6 +59,7 @@ class EssentialTrees {
       generations = std::max(generations, notice.next<int>());
     }
     pass(sent_cells_, sent, received_cells_, received, &Sizes::cells);
+    if (own.period > 0) pass(sent_boxes_, sent, received_boxes_, received, &Sizes::cells);
     pass(sent_bodies_, sent, received_bodies_, received, &Sizes::bodies);
     received.erase(received.begin() + ranks_.own());
     return join(own, received, generations);
@@ -85,7 +103,7 @@ class EssentialTrees {
           [=] ORRERY_KERNEL(std::size_t k) {
             Chosen& one = list[first + k];
             const Cell cell = own.cells[one.cell];
-            if (!bounds.touch(one.rank, own.reaches[one.cell])) return;
+            if (!bounds.any(one.rank, Opens<Real>{own, one.cell})) return;
             if (!cell.children.any()) {
               one.first = fetch_add(of_rank[one.rank].bodies, cell.bodies.count);
               return;
@@ -112,6 +130,8 @@ class EssentialTrees {
     }
     reserve(sent_cells_, starts.back().cells);
     reserve(sent_bodies_, starts.back().bodies);
+    reserve(sent_boxes_, own.period > 0 ? starts.back().cells : 0);
+    Box<Real>* boxes = sent_boxes_.data();
     SentCell<Real>* cells = sent_cells_.data();
     SentBody<Real>* bodies = sent_bodies_.data();
     const Sizes* start = upload_to(device_, sizes_, starts);
@@ -129,6 +149,7 @@ class EssentialTrees {
       cells[start[one.rank].cells + one.place] = {
           sent, own.reaches[one.cell], own.moments[one.cell],
           by_body ? own.cell_softening[one.cell] : CellSoftening<Real>{}};
+      if (own.period > 0) boxes[start[one.rank].cells + one.place] = own.boxes[one.cell];
       for (int n = 0; n < sent.bodies.count; ++n) {
         const int i = cell.bodies.first + n;
         const PointMass<Real> body = own.bodies[i];
@@ -153,15 +174,18 @@ class EssentialTrees {
     reserve(reaches_, count);
     reserve(moments_, count);
     reserve(softenings_, count);
+    reserve(boxes_, own.period > 0 ? count : 0);
+    Box<Real>* boxes = own.period > 0 ? boxes_.data() : nullptr;
     const int* start = upload_to(device_, starts_, starts);
     const int end = own.targets.first + own.targets.count;
     const ForeignTree<Real> tree{
-        branches,      start,           start + branches, end,
-        cells_.data(), reaches_.data(), moments_.data(),  softenings_.data()};
+        branches,        start,           start + branches,   end,   cells_.data(),
+        reaches_.data(), moments_.data(), softenings_.data(), boxes, received_boxes_.data()};
     const SentCell<Real>* cells = received_cells_.data();
     device_.for_each(count, [=] ORRERY_KERNEL(std::size_t k) {
       const int index = static_cast<int>(k) - upper;
-      index < 0 ? tree.set_upper(static_cast<int>(k)) : tree.set_received(index, cells[index]);
+      index < 0 ? tree.set_upper(static_cast<int>(k), cells)
+                : tree.set_received(index, cells[index]);
     });
 
     // The targets keep their places, in front of the others' bodies.
@@ -183,6 +207,7 @@ class EssentialTrees {
     walk.reaches = tree.reaches;
     walk.moments = tree.moments;
     walk.cell_softening = tree.softenings;
+    walk.boxes = tree.boxes;
     walk.generations = generations + static_cast<int>(std::bit_width(received.size())) / 3 + 1;
     walk.cell_count = count;
     walk.bodies = points;
@@ -214,6 +239,7 @@ class EssentialTrees {
   Buffer<D, Sizes> sizes_;  ///< Of each rank's message, and then of the list of the Chosen.
   Buffer<D, SentCell<Real>> sent_cells_, received_cells_;
   Buffer<D, SentBody<Real>> sent_bodies_, received_bodies_;
+  Buffer<D, Box<Real>> sent_boxes_, received_boxes_, boxes_;
   Buffer<D, Cell> cells_;
   Buffer<D, Reach<Real>> reaches_;
   Buffer<D, Moments<Real>> moments_;

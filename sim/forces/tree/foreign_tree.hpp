@@ -30,13 +30,25 @@ struct ForeignTree {
   Reach<Real>* reaches;
   Moments<Real>* moments;
   CellSoftening<Real>* softenings;
+  // Only a periodic tree has these.
+  Box<Real>* boxes;
+  const Box<Real>* received_boxes;
 
   /// Cell k of them has the children from 8k + 1 on.
   static ORRERY_HOST_DEVICE int upper_cells(int branches) { return (branches + 5) / 7; }
 
-  ORRERY_HOST_DEVICE void set_upper(int index) const {
+  ORRERY_HOST_DEVICE void set_upper(int index, const SentCell<Real>* received) const {
     const int first = 8 * index + 1, left = upper_cells(branches) + branches - first;
     set(index, {{{}, Children::of(first, left < 8 ? left : 8)}, {0, 0, 0, INFINITY}});
+    if (boxes == nullptr) return;
+    // The walk in a box reads these even of a cell that it must open.
+    Box<Real> all;
+    Real& softest = softenings[index].most;
+    for (int branch = 0; branch < branches; ++branch) {
+      all.include(received_boxes[cell_starts[branch]]);
+      softest = greater(softest, received[cell_starts[branch]].softening.most);
+    }
+    boxes[index] = all;
   }
 
   ORRERY_HOST_DEVICE void set_received(int k, SentCell<Real> sent) const {
@@ -47,7 +59,9 @@ struct ForeignTree {
     if (children.any()) children = Children::of(children.first() + shift, children.count());
     sent.cell.bodies.first += first_body + body_starts[branch];
     const int own = k - cell_starts[branch];
-    set(own == 0 ? upper + branch : shift + own, sent);
+    const int index = own == 0 ? upper + branch : shift + own;
+    set(index, sent);
+    if (boxes != nullptr) boxes[index] = received_boxes[k];
   }
 
  private:

@@ -129,7 +129,7 @@ class Octree {
       positions.push_back(one.position);
       softenings2.push_back(one.softening2);
     }
-    const Grid grid = grid_ = range_ != nullptr ? range_->grid : Grid::around(positions);
+    const Grid grid = grid_ = range_ != nullptr ? range_->grid_of_tree() : Grid::around(positions);
     const auto classes =
         sampled ? SofteningClasses::of(std::move(softenings2)) : SofteningClasses{};
 

@@ -7,11 +7,14 @@
 namespace orrery {
 
 void take_turns(Cpu& device, const ensemble::Launch& launch) {
-  const ensemble::TakeTurns<ensemble::largest_workspace> kernel{launch};
   const std::size_t together = launch.model.quick ? 16 : 1;
   device.run_tasks((launch.count + together - 1) / together, [&](std::size_t task) {
     const std::size_t end = std::min(launch.count, (task + 1) * together);
-    for (std::size_t k = task * together; k < end; ++k) kernel(k);
+    double workspace[ensemble::largest_workspace];
+    for (std::size_t k = task * together; k < end; ++k) {
+      if (ensemble::SystemRun::has_turn(launch, k))
+        ensemble::SystemRun::take_turn(launch, k, workspace);
+    }
   });
 }
 

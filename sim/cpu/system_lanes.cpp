@@ -20,16 +20,19 @@ struct LaneMath : kepler::Exactly {
   static SystemLanes inverse_cube(const SystemLanes& r2) { return fast_inverse_cube(r2); }
 };
 
-template <bool megno>
+template <bool megno, bool guarded>
 HWY_NOINLINE HWY_FLATTEN void step_systems(const ensemble::Launch& launch, std::size_t first) {
-  ensemble::PlanetLoop<SystemLanes, LaneMath, ensemble::most_bodies_in_thread - 1, false, megno>(
-      launch, first)
+  ensemble::PlanetLoop<SystemLanes, LaneMath, ensemble::most_bodies_in_thread - 1, false, megno,
+                       guarded>(launch, first)
       .run();
 }
 
 void step_all_systems(Cpu& device, const ensemble::Launch& launch) {
   constexpr std::size_t lanes = SystemLanes::lanes;
-  const auto step = launch.model.megno ? step_systems<true> : step_systems<false>;
+  const bool megno = launch.model.megno;
+  const auto step = launch.model.is_guarded()
+                        ? (megno ? step_systems<true, true> : step_systems<false, true>)
+                        : (megno ? step_systems<true, false> : step_systems<false, false>);
   device.run_tasks((launch.count + lanes - 1) / lanes,
                    [&](std::size_t task) { step(launch, task * lanes); });
 }

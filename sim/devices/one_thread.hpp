@@ -10,7 +10,7 @@ namespace orrery {
 
 struct OneThread {
   template <class F>
-  ORRERY_KERNEL void for_each(std::size_t count, const F& f) const {
+  ORRERY_KERNEL void for_each(std::size_t count, const F& f, std::size_t /*grain*/ = 0) const {
     with_best_instructions([&f, count] {
       const F local = f;  // lets the compiler see that no store changes what it captured
       for (std::size_t i = 0; i < count; ++i) local(i);

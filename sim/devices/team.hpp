@@ -19,7 +19,7 @@ struct Team {
   /// After this, each sees what the others have written.
   ORRERY_HOST_DEVICE void meet() const {
 #ifdef __CUDA_ARCH__
-    __syncwarp();
+    if constexpr (on_gpu) __syncwarp();
 #endif
   }
 

@@ -509,8 +509,13 @@ class Forecast {
     // Kepler's orbits are exact, but for the jump that one planet gives another.
     if (drifts && (bodies_[i].gm == 0 || sources_.size() <= 2)) return;
     const double turn = drifts ? row_.largest_central_turn : row_.largest_turn;
-    found_.unwarned_step =
-        std::fmin(found_.unwarned_step, turn * band.nearest.distance / band.nearest.speed);
+    double step = turn * band.nearest.distance / band.nearest.speed;
+    // Encounters and pericentres are taken apart, so only a whole orbit can be too quick.
+    if (row_.close_encounters) {
+      const double radian = 1 / (band.per_axis * std::sqrt(total_gm_ * band.per_axis));
+      step = drifts && !band.is_in_encounter ? turn * radian : INFINITY;
+    }
+    found_.unwarned_step = std::fmin(found_.unwarned_step, step);
   }
 
   void look_at_field(double time) {

@@ -131,12 +131,17 @@ bool gpu_wins_sweep(const Settings& settings, std::size_t systems, const CpuInfo
   // Both sides do the same operations, all in double, so these are the seconds for one of them.
   const auto count = static_cast<double>(systems);
   const bool in_registers = sweeps_in_registers(settings);
-  const double on_core = in_registers ? 1.2 / core_flops(cpu, false) : 1 / clock_of(cpu);
+  // The few steps that leave the registers cost several times all the rest, and a GPU must wait for
+  // the system that has the most of them.
+  const bool mixes = in_registers && (integrator_of(settings).close_encounters ||
+                                      settings.collisions == Collisions::merge);
+  const double work = mixes ? 8 : 1;
+  const double on_core = in_registers ? work * 1.2 / core_flops(cpu, false) : 1 / clock_of(cpu);
   const double on_cpu = count * on_core / gain_of_threads(settings, cpu, count);
-  const double in_lone_thread = (in_registers ? 2.9 : 57) / card.clock_hz;
+  const double in_lone_thread = (in_registers && !mixes ? 2.9 : 57) / card.clock_hz;
   const double bytes = in_registers ? 0 : 8;
   const double side_by_side = std::max(count, 64.0 * card.multiprocessors);
-  return std::max({in_lone_thread, side_by_side / card.peak_double_flops,
+  return std::max({in_lone_thread, work * side_by_side / card.peak_double_flops,
                    count * bytes / card.bandwidth}) < on_cpu;
 }
 

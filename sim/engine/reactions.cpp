@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "sim/events/merger.hpp"
 #include "sim/events/unresolved.hpp"
 
 namespace orrery {
@@ -122,13 +123,7 @@ double Reactions::absorb(BodyRow& survivor, BodyRow& absorbed, double softening)
   const double distance =
       std::sqrt(potential_distance2(softening_law_, dot(d, d), softening * softening));
   const double potential = distance > 0 ? -G_ * survivor.mass * absorbed.mass / distance : 0;
-  const double mass = survivor.mass + absorbed.mass;
-  const double share = absorbed.mass / mass;
-  survivor.position += d * share;
-  survivor.velocity += (absorbed.velocity - survivor.velocity) * share;
-  survivor.mass = mass;
-  survivor.radius = std::cbrt(std::pow(survivor.radius, 3) + std::pow(absorbed.radius, 3));
-  absorbed.mass = absorbed.radius = 0;
+  coalesce(survivor, absorbed);
   return potential;
 }
 

@@ -42,15 +42,22 @@ class CheckedPool final : public Ensemble {
   }
 
  private:
+  /// Whoever names `hybrid` asks for encounters to be followed. Under control that takes hundreds
+  /// of times as many steps, so radau15 is both surer and quicker.
+  bool keeps_integrator() const {
+    const Settings& settings = again_.model.settings;
+    return !settings.control.integrator && !integrator_of(settings).close_encounters;
+  }
+
   bool is_in_doubt(const Outcome& outcome) const {
     const Settings& settings = again_.model.settings;
     // An ordinary run measures no MEGNO.
-    if (outcome.fate == Fate::invalid || (again_.megno && !settings.control.integrator))
-      return false;
+    if (outcome.fate == Fate::invalid || (again_.megno && keeps_integrator())) return false;
     const bool drifted =
         energy_counts(outcome.fate, settings) && !(outcome.energy_error < 1e5 * settings.tolerance);
-    // Short of a stop at encounters, a planet has most likely thrown the body out.
-    const bool scattered = outcome.fate == Fate::escape && !settings.stop_on.any_encounter();
+    // Short of a stop at encounters, a close pass has most likely gone before the loss of a body.
+    const bool scattered =
+        (outcome.fate == Fate::escape || outcome.mergers > 0) && !settings.stop_on.any_encounter();
     // The passes before the one that stopped it were too close for the step as well.
     const bool met = outcome.fate == Fate::encounter && settings.control.integrator;
     return outcome.fate == Fate::failed || outcome.doubts != 0 || unfit_[outcome.member] != 0 ||
@@ -65,7 +72,7 @@ class CheckedPool final : public Ensemble {
     EnsembleRequest request = again_;
     again_.waiting.clear();
     std::ranges::sort(request.waiting);
-    if (!request.model.settings.control.integrator) {
+    if (keeps_integrator()) {
       pass_ = make_separate_runs(std::move(request));
       return;
     }

@@ -2,8 +2,10 @@
 
 // The slots of an ensemble in a device's memory.
 
+#include <algorithm>
 #include <utility>
 
+#include "sim/base/error.hpp"
 #include "sim/ensembles/member_slots.hpp"
 #include "sim/ensembles/system_run.hpp"
 
@@ -21,15 +23,19 @@ class DeviceSlots final : public MemberSlots {
         rows_(count * model.row_size()),
         forces_(count * model.forces),
         chosen_(count),
+        turns_(count + 1),
         headway_(count) {
     static_assert(sizeof(AnyMethod) <= sizeof(PackedMethod) &&
                   std::is_trivially_copyable_v<AnyMethod>);
+    if (workspace_size(model) > largest_workspace)
+      throw RunError("a system of this sweep is too large for one thread");
     PackedMethod method{};
     auto* any = new (method.bytes) AnyMethod;
     with_entry_of(settings.integrator, [&](const auto& entry) {
       std::apply([&](const auto&... own) { ((*any = own), ...); }, method_of(entry));
     });
     method_ = to_device(device_, std::vector{method});
+    radau_ = to_device(device_, std::vector{GaussRadau<double>{}});
   }
 
   void put(const Batch& batch) override {
@@ -51,14 +57,33 @@ class DeviceSlots final : public MemberSlots {
   }
 
   void launch(int steps, std::span<Headway> headway) override {
-    const Launch job{model_,         method_.data(), members_.data(), rows_.data(), forces_.data(),
-                     chosen_.data(), headway.size(), headway_.data(), steps};
-    if (model_.quick) step_planets(device_, job);
-    take_turns(device_, job);
+    // Members change kernels only between laps, in which both should have about as much work.
+    const int lap = model_.is_guarded() ? std::min(steps, longest_lap) : steps;
+    const Launch job{model_,
+                     method_.data(),
+                     radau_.data(),
+                     members_.data(),
+                     rows_.data(),
+                     forces_.data(),
+                     chosen_.data(),
+                     headway.size(),
+                     headway_.data(),
+                     lap,
+                     model_.is_guarded() ? lap / 4 : lap,
+                     turns_.data()};
+    clear(job.headway, job.count);
+    for (int left = steps; left >= lap; left -= lap) {
+      if (model_.quick) step_planets(device_, job);
+      take_turns(device_, job);
+    }
     device_.download(headway, headway_.data());
   }
 
   // The rest is public because CUDA allows no kernel lambda in a private function.
+
+  void clear(Headway* headway, std::size_t count) {
+    device_.for_each(count, [=] ORRERY_KERNEL(std::size_t k) { headway[k] = Headway{}; });
+  }
 
   template <class T>
   void scatter(const std::vector<T>& values, T* to, const std::uint32_t* slots, std::size_t each) {
@@ -85,10 +110,11 @@ class DeviceSlots final : public MemberSlots {
   D device_;
   Model model_;
   Buffer<D, PackedMethod> method_;
+  Buffer<D, GaussRadau<double>> radau_;
   Buffer<D, Member> members_;
   Buffer<D, double> rows_;
   Buffer<D, PackedLaw> forces_;
-  Buffer<D, std::uint32_t> chosen_;
+  Buffer<D, std::uint32_t> chosen_, turns_;
   Buffer<D, Headway> headway_;
 };
 

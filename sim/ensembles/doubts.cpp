@@ -36,14 +36,14 @@ bool fit_step(System& system) {
 std::uint8_t doubts_about(const State& state, const Settings& settings) {
   const IntegratorRow& row = integrator_of(settings);
   const bool chosen = has_chosen_step(settings);
-  if (!chosen && (row.adaptive || row.close_encounters || !has_dominant_mass(state))) return 0;
+  if (!chosen && (row.adaptive || !has_dominant_mass(state))) return 0;
   const Outlook ahead = outlook_for_member(movers_of(state, settings), state.time, settings);
   // A step that the user gave is held only to what the watch of a run would ask.
   const bool lasts = ahead.lasting_step > 0;
   const bool too_long = settings.dt > ahead.unwarned_step ||
                         (chosen && lasts && settings.dt > 2 * ahead.lasting_step);
-  const bool crossing =
-      !lasts && (chosen || (row.kepler_drift && !has_fixed_potential(settings.forces)));
+  const bool crossing = !lasts && (chosen || (row.kepler_drift && !row.close_encounters &&
+                                              !has_fixed_potential(settings.forces)));
   return (too_long ? long_step : 0) | (crossing ? crossing_orbits : 0);
 }
 

@@ -43,6 +43,7 @@ struct Outcome {
   double megno = NAN, energy_error = NAN;
   std::int32_t body = -1, other = -1;  ///< Of the event that stopped it.
   std::uint8_t doubts = 0;
+  std::int32_t mergers = 0;
   State last;           ///< Its masses, positions and velocities; empty if it failed or is invalid.
   std::string fault;    ///< Why it is invalid.
   Variation variation;  ///< Of `last`, if the request has `vary`.

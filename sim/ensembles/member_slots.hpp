@@ -18,6 +18,9 @@ struct Batch {
   std::vector<PackedLaw> forces;  ///< Only on the way to the device.
 };
 
+/// The most steps that a guarded PlanetLoop takes before the SystemRun has its turn.
+inline constexpr int longest_lap = 256;
+
 class MemberSlots {
  public:
   virtual ~MemberSlots() = default;

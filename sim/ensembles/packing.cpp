@@ -1,19 +1,27 @@
 #include "sim/ensembles/packing.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "sim/model/diagnostics.hpp"
 #include "sim/model/hashing.hpp"
 #include "sim/model/softening.hpp"
+#include "sim/model/tolerance.hpp"
 #include "sim/model/validation.hpp"
 #include "sim/particles/body_rows.hpp"
 
 namespace orrery::ensemble {
 namespace {
 
-static_assert(sizeof(Course) % sizeof(double) == 0);
+static_assert(sizeof(Course) % sizeof(double) == 0 && sizeof(Mergers) % sizeof(double) == 0);
 constexpr std::size_t course_size = sizeof(Course) / sizeof(double);
+
+bool could_be(const Mergers& mergers, int bodies) {
+  return mergers.absorbed >> bodies == 0 && mergers.count == std::popcount(mergers.absorbed) &&
+         std::all_of(mergers.slot.begin(), mergers.slot.begin() + bodies,
+                     [&](int slot) { return slot < bodies - mergers.count; });
+}
 
 /// In the units of the Scale.
 double size_of(const Variation& variation, const Scale& scale, double G) {
@@ -53,6 +61,7 @@ Model model_of(const EnsembleRequest& request, const Scale& scale) {
           .softening_law = settings.softening_law,
           .kepler_drift = row.kepler_drift,
           .adaptive = row.adaptive,
+          .close_encounters = row.close_encounters,
           .quick = sweeps_in_registers(settings) && state.size() > 1 && !request.vary,
           .memory_arrays = row.memory_arrays,
           .work_arrays = work_arrays_of(settings),
@@ -67,7 +76,9 @@ Model model_of(const EnsembleRequest& request, const Scale& scale) {
           .encounter = settings.stop_on.encounter / scale.length,
           .collision = settings.stop_on.collision,
           .escape_from_origin = has_fixed_potential(settings.forces),
-          .scattering = request.scattering};
+          .scattering = request.scattering,
+          .merges = settings.collisions == Collisions::merge,
+          .jump_allowance = allowed_jump_error(settings)};
 }
 
 Occupant pack(const System& system, const Variation& variation, const Model& model,
@@ -90,7 +101,7 @@ Occupant pack(const System& system, const Variation& variation, const Model& mod
                        .sizes = {.next = settings.dt / scale.time},
                        .time = state.time / scale.time},
             .dt = model.sign * settings.dt / scale.time,
-            .reach = model.encounter,
+            .G = G,
             .rules = step_rules(settings, scale)};
   const Row row(model, &batch.rows[k * model.row_size()]);
   const std::size_t slots = model.slots();
@@ -98,6 +109,7 @@ Occupant pack(const System& system, const Variation& variation, const Model& mod
   for (std::size_t slot = 0; slot < order.size(); ++slot) {
     const std::size_t i = order[slot];
     occupant.body_in_slot[slot] = static_cast<std::uint8_t>(i);
+    member.mergers.slot[slot] = static_cast<std::uint8_t>(slot);
     store_vector(row.x, slots, slot, state.position[i] * (1 / scale.length));
     store_vector(row.v, slots, slot, state.velocity[i] * (1 / scale.velocity()));
     if (model.varied) {
@@ -115,14 +127,8 @@ Occupant pack(const System& system, const Variation& variation, const Model& mod
     if (i == pair.first) member.encounters.first = slot;
     if (i == pair.second) member.encounters.second = slot;
     member.sources += state.mass[i] > 0 ? 1 : 0;
-    member.total_gm += row.gm[slot];
-    if (model.collision) member.reach = std::max(member.reach, 2 * row.radius[slot]);
   }
-  member.central = static_cast<Slot>(std::max_element(row.gm, row.gm + model.bodies) - row.gm);
-  member.central_gm = row.gm[member.central];
-  // Within this, a pair's own pull bends its path too much for a glance at the step's end.
-  member.reach = std::max(
-      member.reach, std::cbrt(4 * (member.total_gm - member.central_gm) * member.dt * member.dt));
+  member.weigh(model, row);
   if (model.quick && softening.greatest() == 0) {
     const double steps = Clock::steps_within(model.sign * (model.until - model.start), settings.dt);
     member.quick_goal =
@@ -160,49 +166,75 @@ Outcome outcome_of(const Occupant& occupant, const Model& model, const Scale& sc
   outcome.energy_error =
       conservation_errors(budget(course.first_energy), budget(course.last_energy)).energy;
 
-  const Row row(model, &batch.rows[k * model.row_size()]);
+  const Mergers& mergers = batch.members[k].mergers;
+  const Model own = batch.members[k].own_model(model);
+  const Row row(own, &batch.rows[k * model.row_size()]);
+  outcome.mergers = mergers.count;
   State& last = outcome.last;
   last.mass.resize(model.bodies);
   last.position.resize(model.bodies);
   last.velocity.resize(model.bodies);
   Variation& variation = outcome.variation;
   if (model.varied && !model.megno) variation.position = variation.velocity = last.position;
-  for (int slot = 0; slot < model.bodies; ++slot) {
-    const std::size_t i = occupant.body_in_slot[slot];
-    last.mass[i] = row.gm[slot] > 0 ? row.mass[slot] : 0;
-    last.position[i] = load_vector(row.x, model.slots(), slot) * scale.length;
-    last.velocity[i] = load_vector(row.v, model.slots(), slot) * scale.velocity();
+  std::vector<std::size_t> present;
+  for (int first = 0; first < model.bodies; ++first) {
+    // As in a run, an absorbed body has no mass, and goes with the one that took it.
+    const std::size_t i = occupant.body_in_slot[first];
+    const int slot = mergers.slot[first];
+    if (!mergers.has_lost(first)) present.push_back(i);
+    last.mass[i] = row.gm[slot] > 0 && !mergers.has_lost(first) ? row.mass[slot] : 0;
+    last.position[i] = load_vector(row.x, own.slots(), slot) * scale.length;
+    last.velocity[i] = load_vector(row.v, own.slots(), slot) * scale.velocity();
     if (variation.position.empty()) continue;
     const double unit = occupant.variation_unit;
     variation.position[i] =
-        load_vector(row.x, model.slots(), model.bodies + slot) * unit * scale.length;
+        load_vector(row.x, own.slots(), own.bodies + slot) * unit * scale.length;
     variation.velocity[i] =
-        load_vector(row.v, model.slots(), model.bodies + slot) * unit * scale.velocity();
+        load_vector(row.v, own.slots(), own.bodies + slot) * unit * scale.velocity();
   }
   // The orbits at an encounter or an escape say nothing of the steps before it.
-  if (course.fate == Fate::survived) outcome.doubts = doubts_about(last, occupant.settings);
+  if (course.fate == Fate::survived) {
+    outcome.doubts = mergers.count > 0 ? doubts_about(subset(last, present), occupant.settings)
+                                       : doubts_about(last, occupant.settings);
+  }
   return outcome;
 }
 
-std::size_t saved_size(const Model& model) { return course_size + model.stepped_size(); }
+std::size_t saved_size(const Model& model) {
+  return course_size + model.changing_size() +
+         (model.merges ? sizeof(Mergers) / sizeof(double) : 0);
+}
 
 void save(const Model& model, const Batch& batch, std::size_t k, double* numbers) {
-  std::memcpy(numbers, &batch.members[k].course, sizeof(Course));
-  std::copy_n(&batch.rows[k * model.row_size()], model.stepped_size(), numbers + course_size);
+  const Member& member = batch.members[k];
+  std::memcpy(numbers, &member.course, sizeof(Course));
+  double* end =
+      std::copy_n(&batch.rows[k * model.row_size()], model.changing_size(), numbers + course_size);
+  if (model.merges) std::memcpy(end, &member.mergers, sizeof(Mergers));
 }
 
 void restore(const Model& model, const double* numbers, Batch& batch, std::size_t k) {
   Member& member = batch.members[k];
   Course course;
   std::memcpy(static_cast<void*>(&course), numbers, sizeof course);
+  Mergers mergers = member.mergers;
+  if (model.merges) {
+    std::memcpy(static_cast<void*>(&mergers), numbers + course_size + model.changing_size(),
+                sizeof mergers);
+  }
   const bool quick = course.stage == Stage::quick && course.quick_steps >= 0 &&
                      course.quick_steps < member.quick_goal &&
-                     course.quick_steps % Megno::round == 0;
+                     course.quick_steps % Megno::round == 0 && mergers.count + 1 < model.bodies;
   const bool sound = course.fate == Fate::waiting && course.body == -1 && course.other == -1 &&
-                     course.sizes.next > 0 && std::isfinite(course.clock.time);
+                     course.sizes.next > 0 && std::isfinite(course.clock.time) &&
+                     could_be(mergers, model.bodies);
   if (!sound || !(quick || course.stage == Stage::general)) return;
   member.course = course;
-  std::copy_n(numbers + course_size, model.stepped_size(), &batch.rows[k * model.row_size()]);
+  member.mergers = mergers;
+  double* row = &batch.rows[k * model.row_size()];
+  std::copy_n(numbers + course_size, model.changing_size(), row);
+  const Model own = member.own_model(model);
+  if (mergers.count > 0) member.weigh_survivors(own, Row(own, row));
 }
 
 }  // namespace orrery::ensemble

@@ -50,7 +50,8 @@ class Pool final : public Ensemble {
     if (std::exchange(changed_, false)) slots_->choose(active_);
     if (rate_ > 0) {
       const double fitting = request_.launch_seconds * rate_ / static_cast<double>(active_.size());
-      const double rounds = std::min({fitting, 4.0 * launch_steps_, 1e8}) / Megno::round;
+      const double most = is_uneven() ? 64 * longest_lap : 1e8;
+      const double rounds = std::min({fitting, 4.0 * launch_steps_, most}) / Megno::round;
       launch_steps_ = Megno::round * std::max(1, static_cast<int>(rounds));
     }
     headway_.resize(active_.size());
@@ -77,6 +78,9 @@ class Pool final : public Ensemble {
   }
 
  private:
+  /// Whether a member may take far fewer steps than it is offered, and no less time.
+  bool is_uneven() const { return model_.is_guarded() || model_.close_encounters; }
+
   std::size_t count_slots() const {
     std::size_t slots = std::size_t{128} * threads_;
     if (device_ == DeviceKind::gpu) {
@@ -143,7 +147,8 @@ class Pool final : public Ensemble {
     }
     steps_ += steps;
     seconds_ += spent;
-    if (steps > 0) rate_ = static_cast<double>(steps) / spent;
+    const auto offered = static_cast<std::int64_t>(active_.size()) * launch_steps_;
+    if (steps > 0) rate_ = static_cast<double>(is_uneven() ? offered : steps) / spent;
     if (leaving.empty()) return;
     active_.resize(staying);
     changed_ = true;

@@ -106,6 +106,7 @@ class SeparateRuns final : public Ensemble {
   static void describe_end(Worker& worker, Outcome& outcome) {
     Simulation& run = *worker.run;
     outcome.last = run.state();
+    outcome.mergers = static_cast<std::int32_t>(outcome.last.mergers.size());
     outcome.energy_error = conservation_errors(worker.first, run.diagnostics()).energy;
     outcome.doubts = run.warnings().empty() ? 0 : long_step;
     if (run.stopped_by().empty()) return;

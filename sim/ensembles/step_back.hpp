@@ -64,7 +64,8 @@ ORRERY_KERNEL ORRERY_NOINLINE inline void look_back(const Model& model, double* 
   copy.operators.to_inertial(phase, end);
   copy.step(copy, -member.dt);
   copy.operators.to_inertial(phase, StepBack::inertial(copy));
-  find_stop(model, row, {copy.x, copy.v, end.x, end.v, model.bodies, member.dt}, member);
+  Touches contacts;
+  find_stop(model, row, {copy.x, copy.v, end.x, end.v, model.bodies, member.dt}, member, contacts);
 }
 
 }  // namespace orrery::ensemble

@@ -3,7 +3,7 @@
 // Finds the event that ends a member's run.
 
 #include "sim/devices/one_thread.hpp"
-#include "sim/ensembles/member.hpp"
+#include "sim/ensembles/system_mergers.hpp"
 #include "sim/events/escape.hpp"
 #include "sim/events/step_paths.hpp"
 
@@ -35,38 +35,61 @@ ORRERY_KERNEL inline bool has_left_binary(const Row& row, const MemberStep& step
          dot(v, v) * norm(x) > 2.02 * (pair + row.gm[k]);
 }
 
-/// Sets the member's fate if the step has an event, by the same tests as in a run.
-ORRERY_KERNEL ORRERY_NOINLINE inline bool find_stop(const Model& model, const Row& row,
-                                                    const MemberStep& step, Member& member) {
-  const auto stop = [&](Fate fate, int body, int other) {
-    member.course.fate = fate;
-    member.course.body = body;
-    member.course.other = other;
-    return true;
-  };
-  const std::size_t slots = step.slots;
-  for (int by_radii = 1; by_radii >= 0; --by_radii) {
-    if (by_radii != 0 ? !model.collision : model.encounter == 0) continue;
-    const StepPaths<double> paths{{step.x, row.gm, step.slots, member.sources, 0, row.softening2},
-                                  step.v,
-                                  step.start_x,
-                                  step.start_v,
-                                  by_radii != 0 ? row.radius : nullptr,
-                                  model.encounter / 2,
-                                  nullptr,
-                                  slots,
-                                  step.dt};
-    StepPaths<double>::Box boxes[most_bodies_in_thread];
-    for (int i = 0; i < model.bodies; ++i) {
-      boxes[i] = paths.box(i);
-      for (int j = 0; j < i && j < member.sources; ++j) {
-        if (by_radii == 0 && !member.encounters.holds(i, j)) continue;
-        if (boxes[i].misses(boxes[j]) || !paths.touch(i, j)) continue;
-        return stop(by_radii != 0 ? Fate::collision : Fate::encounter, j, i);
-      }
+/// Adds the pairs that touch in a step, or that have an encounter, by the same test as in a run.
+ORRERY_KERNEL ORRERY_NOINLINE inline void find_meetings(const Model& model, const Row& row,
+                                                        const MemberStep& step,
+                                                        const Member& member, bool by_radii,
+                                                        Touches& found) {
+  const StepPaths<double> paths{{step.x, row.gm, step.slots, member.sources, 0, row.softening2},
+                                step.v,
+                                step.start_x,
+                                step.start_v,
+                                by_radii ? row.radius : nullptr,
+                                model.encounter / 2,
+                                nullptr,
+                                static_cast<std::size_t>(step.slots),
+                                step.dt};
+  const Mergers& mergers = member.mergers;
+  StepPaths<double>::Box boxes[most_bodies_in_thread];
+  for (int i = 0; i < model.bodies; ++i) {
+    boxes[i] = paths.box(i);
+    for (int j = 0; j < i && j < member.sources; ++j) {
+      if (boxes[i].misses(boxes[j])) continue;
+      if (!by_radii && !member.encounters.holds(mergers.first_slot(i), mergers.first_slot(j)))
+        continue;
+      if (paths.touch(i, j)) found.add(i, j);
     }
   }
-  for (int k = 0; model.scattering && k < 3; ++k) {
+}
+
+/// Sets the member's fate if the step has an event that stops it. `hybrid` has found its own
+/// `contacts`, and for any other integrator this adds them.
+ORRERY_KERNEL ORRERY_NOINLINE inline bool find_stop(const Model& model, const Row& row,
+                                                    const MemberStep& step, Member& member,
+                                                    Touches& contacts) {
+  const auto stop = [&](Fate fate, int body, int other) {
+    member.course.fate = fate;
+    member.course.body = member.mergers.first_slot(body);
+    member.course.other = member.mergers.first_slot(other);
+    return true;
+  };
+  const auto stop_at_first = [&](Fate fate, const Touches& pairs) {
+    for (int i = 0; pairs.any && i < model.bodies; ++i) {
+      for (int j = 0; j < i; ++j) {
+        if (pairs.has(j, i)) return stop(fate, j, i);
+      }
+    }
+    return false;
+  };
+  if (model.finds_contacts() && !model.close_encounters)
+    find_meetings(model, row, step, member, true, contacts);
+  if (model.collision && stop_at_first(Fate::collision, contacts)) return true;
+  if (model.encounter > 0) {
+    Touches encounters;
+    find_meetings(model, row, step, member, false, encounters);
+    if (stop_at_first(Fate::encounter, encounters)) return true;
+  }
+  for (int k = 0; model.scattering && model.bodies == 3 && k < 3; ++k) {
     if (has_left_binary(row, step, k)) return stop(Fate::escape, k, -1);
   }
   if (model.escape == 0) return false;

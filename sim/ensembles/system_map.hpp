@@ -1,7 +1,7 @@
 #pragma once
 
-// Wisdom and Holman's map for one member within one thread. With dual numbers it carries the
-// member's variation too.
+// Wisdom and Holman's map for one member within one thread, as `wh` or `hybrid`. With dual numbers
+// it carries the member's variation too.
 
 #include "sim/ensembles/system_motion.hpp"
 #include "sim/integrators/planetary/map.hpp"
@@ -10,14 +10,22 @@ namespace orrery::ensemble {
 
 template <class Number>
 class SystemMap : public planetary::Map<SystemMap<Number>, OneThread, Number> {
+  using Base = planetary::Map<SystemMap, OneThread, Number>;
+  using Phase = planetary::Phase<double>;
+
  public:
-  ORRERY_KERNEL explicit SystemMap(SystemMotion& motion) : m_(motion) {
+  ORRERY_KERNEL explicit SystemMap(SystemMotion& motion)
+      : m_(motion),
+        groups_(motion.model.bodies,
+                {motion.lists, motion.room, motion.room + room_for_laws(motion.model), motion.radau,
+                 &motion.touches, &motion.effort}) {
     this->operators = {&motion.device, motion.member.coordinates<Number>(motion.model, motion.row),
                        motion.rounding, sums_};
   }
 
   ORRERY_KERNEL ORRERY_NOINLINE void begin_steps(double dt, StepSizes& sizes) {
-    if (std::abs(dt) != std::abs(sizes.last)) {
+    if (std::abs(dt) != std::abs(sizes.last) ||
+        (is_hybrid() && hybrid().must_enter_again(this->own(m_), dt))) {
       if (sizes.last != 0) this->leave(m_, sizes.last, Accuracy::corrected);
       this->enter(m_, dt, Accuracy::corrected);
     }
@@ -53,8 +61,37 @@ class SystemMap : public planetary::Map<SystemMap<Number>, OneThread, Number> {
     return {m_.sum};
   }
 
+  // The parts of the map that `hybrid` replaces.
+
+  ORRERY_KERNEL void entered(SystemMotion& motion, double dt) {
+    if (is_hybrid()) hybrid().entered(this->own(motion), dt);
+  }
+  ORRERY_KERNEL void drift_with_jumps(SystemMotion& motion, Phase phase, double h) {
+    is_hybrid() ? hybrid().drift_with_jumps(phase, h) : Base::drift_with_jumps(motion, phase, h);
+  }
+  ORRERY_KERNEL void leave_close_pairs(SystemMotion& /*motion*/, double* position, double* rate,
+                                       bool after_drift) {
+    if (is_hybrid()) hybrid().leave_close_pairs(position, rate, after_drift);
+  }
+  ORRERY_KERNEL const std::uint8_t* uncorrected(SystemMotion& /*motion*/, Phase phase, double dt) {
+    return is_hybrid() ? hybrid().uncorrected(phase, dt) : nullptr;
+  }
+  ORRERY_KERNEL void corrected(SystemMotion& /*motion*/, Phase phase) {
+    if (is_hybrid()) hybrid().corrected(phase);
+  }
+
  private:
+  ORRERY_KERNEL bool is_hybrid() const { return m_.model.close_encounters; }
+
+  ORRERY_KERNEL planetary::HybridSteps<OneThread, Number, SystemGroups<Number>> hybrid() {
+    return {this->operators, groups_,
+            m_.bodies(),     m_.model.finds_contacts() ? m_.row.radius : nullptr,
+            m_.size,         m_.memory + 3 * m_.size,
+            m_.work,         m_.model.jump_allowance};
+  }
+
   SystemMotion& m_;
+  SystemGroups<Number> groups_;
   Vector3<Number> sums_[2];
 };
 

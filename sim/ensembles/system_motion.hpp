@@ -4,15 +4,24 @@
 // run's Motion, with the same operations in the same order.
 
 #include "sim/devices/one_thread.hpp"
-#include "sim/ensembles/member.hpp"
+#include "sim/ensembles/system_groups.hpp"
 #include "sim/forces/all_forces.hpp"
 
 namespace orrery::ensemble {
 
+ORRERY_HOST_DEVICE constexpr int room_for_laws(const Model& model) {
+  return (LawDefaults::most_work + (model.varied ? 11 : 0)) * model.slots();
+}
+
 /// Of the numbers that a SystemMotion needs, with its copy of the row.
-ORRERY_HOST_DEVICE inline int workspace_size(const Model& model) {
-  const int per_slot = 3 * (model.work_arrays + 3) + 1 + LawDefaults::most_work;
-  return model.row_size() + (per_slot + (model.varied ? 11 : 0)) * model.slots();
+constexpr int workspace_size(const Model& model) {
+  const int arrays = model.row_size() + (model.work_arrays + 3) * model.size() + model.slots();
+  const int laws = room_for_laws(model);
+  if (!model.close_encounters) return arrays + laws;
+  const GroupLayout lists(model.bodies);
+  return arrays + lists.end +
+         (model.varied ? lists.shared_room<Dual<double>>(model.bodies, laws)
+                       : lists.shared_room<double>(model.bodies, laws));
 }
 
 struct SystemMotion {
@@ -31,10 +40,14 @@ struct SystemMotion {
   double* sum;       ///< The accelerations.
   double* before;    ///< Two arrays, for the start of a step.
   double* other_gm;  ///< A number for each slot.
+  double* lists;     ///< Of the groups in an encounter.
   double* room;      ///< For the laws' work, and then for the bodies as dual numbers.
+  const GaussRadau<double>* radau;
+  Touches touches;
+  int effort = 0;  ///< See Launch::effort.
 
   ORRERY_KERNEL SystemMotion(const Model& shared, Member& own, const PackedLaw* own_laws,
-                             double* workspace)
+                             const GaussRadau<double>* method, double* workspace)
       : model(shared),
         member(own),
         laws(own_laws),
@@ -42,15 +55,24 @@ struct SystemMotion {
         rounding(shared.rounding),
         velocity_forces(shared.velocity_forces),
         rules(own.rules),
-        size(shared.size()),
-        x(row.x),
-        v(row.v),
-        memory(row.memory),
-        work(workspace + shared.row_size()),
-        sum(work + shared.work_arrays * size),
-        before(sum + size),
-        other_gm(before + 2 * size),
-        room(other_gm + shared.slots()) {}
+        radau(method) {
+    lay_out(workspace);
+  }
+
+  /// Again whenever the model has lost bodies.
+  ORRERY_KERNEL void lay_out(double* workspace) {
+    row = Row(model, workspace);
+    size = model.size();
+    x = row.x;
+    v = row.v;
+    memory = row.memory;
+    work = workspace + model.row_size();
+    sum = work + model.work_arrays * size;
+    before = sum + size;
+    other_gm = before + 2 * size;
+    lists = other_gm + model.slots();
+    room = lists + (model.close_encounters ? GroupLayout(model.bodies).end : 0);
+  }
 
   template <class Kernel>
   ORRERY_KERNEL void finish_step(const Kernel& kernel) const {

@@ -2,6 +2,7 @@
 
 // Starts, steps and ends one member within one thread, with any integrator and any forces.
 
+#include "sim/ensembles/calm.hpp"
 #include "sim/ensembles/stops.hpp"
 #include "sim/ensembles/system_map.hpp"
 #include "sim/integrators/all_integrators.hpp"
@@ -32,35 +33,39 @@ auto any_method(const std::tuple<Entries...>&)
 /// Each integrator that needs nothing but a motion. None stands for the map.
 using AnyMethod = decltype(any_method(integrator_table));
 
-/// Enough for radau15 with a variation and the most bodies.
-inline constexpr int largest_workspace = 4724;
+/// Enough for `hybrid` and for radau15, with a variation, forces and the most bodies.
+inline constexpr int largest_workspace = 5600;
 
 class SystemRun {
  public:
+  static ORRERY_KERNEL bool has_turn(const Launch& launch, std::size_t k) {
+    const Stage stage = launch.member(k).course.stage;
+    return stage != Stage::quick && stage != Stage::ended;
+  }
+
   /// Does the launch's work for its `k`th member.
   static ORRERY_KERNEL ORRERY_NOINLINE void take_turn(const Launch& launch, std::size_t k,
                                                       double* workspace) {
-    const Model model = launch.model;
     Member member = launch.member(k);
+    Model model = member.own_model(launch.model);
     double* row = launch.row(k);
     for (int n = 0; n < model.row_size(); ++n) workspace[n] = row[n];
     const PackedLaw* forces = launch.forces + std::size_t{launch.member_slots[k]} * model.forces;
-    SystemRun run(model, member, forces, *launch.method, workspace);
-    const int steps = run.advance(launch.steps);
-    for (int n = 0; n < model.stepped_size(); ++n) row[n] = workspace[n];
-    launch.member(k).course = member.course;
+    SystemRun run(launch, model, member, forces, workspace);
+    const int steps = run.advance(launch.effort);
+    for (int n = 0; n < model.changing_size(); ++n) row[n] = workspace[n];
+    launch.member(k) = member;
     launch.headway[k] = {static_cast<float>(run.elapsed() / std::abs(model.until - model.start)),
-                         steps + (model.quick ? launch.headway[k].steps : 0),
-                         member.course.stage == Stage::ended};
+                         launch.headway[k].steps + steps, member.course.stage == Stage::ended};
   }
 
  private:
-  ORRERY_KERNEL SystemRun(const Model& model, Member& member, const PackedLaw* forces,
-                          const PackedMethod& method, double* workspace)
+  ORRERY_KERNEL SystemRun(const Launch& launch, Model& model, Member& member,
+                          const PackedLaw* forces, double* workspace)
       : model_(model),
         course_(member.course),
-        method_(method),
-        motion_(model, member, forces, workspace) {}
+        method_(*launch.method),
+        motion_(model, member, forces, launch.radau, workspace) {}
 
   template <class Use>
   ORRERY_KERNEL void with_map(const Use& use) {
@@ -79,8 +84,9 @@ class SystemRun {
         course_.fate = Fate::survived;
         break;
       }
-      if (steps == most) return steps;
+      if (motion_.effort++ >= most) return steps;
       step();
+      if (hand_over()) return steps + 1;
     }
     end();
     return steps;
@@ -90,7 +96,6 @@ class SystemRun {
     const auto [kinetic, total] = motion_.energies();
     course_.first_kinetic_energy = kinetic;
     course_.first_energy = total;
-    const bool quick = motion_.member.quick_goal > 0;
     // A run that is shorter than a step has only one of its own length.
     if (model_.kepler_drift &&
         model_.sign * course_.clock.until(model_.until) > course_.sizes.next * model_.time_unit) {
@@ -100,22 +105,37 @@ class SystemRun {
       });
     }
     if (model_.megno) look_at_variation();
-    if (quick) with_map([&](auto&& map) { map.kick(motion_.member.dt / 2); });
-    course_.stage = quick ? Stage::quick : Stage::general;
+    course_.stage = Stage::general;
+    hand_over();
+  }
+
+  /// To the PlanetLoop, if that can go on from here. It starts only with a whole round.
+  ORRERY_KERNEL bool hand_over() {
+    const Member& member = motion_.member;
+    const std::int64_t step = course_.clock.step;
+    if (step >= member.quick_goal || step % Megno::round != 0 || course_.fate != Fate::waiting)
+      return false;
+    if (model_.is_guarded() && !(model_.bodies > 1 && is_calm(model_, motion_.row, member)))
+      return false;
+    with_map([&](auto&& map) { map.kick(member.dt / 2); });
+    course_.quick_steps = step;
+    course_.stage = Stage::quick;
+    return true;
   }
 
   /// From the PlanetLoop, which keeps neither the clock, the centre of mass nor the kick's rate.
   ORRERY_KERNEL void take_back() {
     const double dt = motion_.member.dt;
-    course_.clock.tick(dt * model_.time_unit, course_.quick_steps);
+    const std::int64_t steps = course_.quick_steps - course_.clock.step;
+    course_.clock.tick(dt * model_.time_unit, steps);
     course_.time = course_.clock.time / model_.time_unit;
-    with_map([&](auto&& map) { map.catch_up(dt, course_.quick_steps); });
+    with_map([&](auto&& map) { map.catch_up(dt, steps); });
     course_.stage = Stage::general;
   }
 
   ORRERY_KERNEL void step() {
-    const bool stops = model_.has_stops();
-    if (stops) {
+    const bool looks = model_.has_stops() || (model_.merges && !model_.close_encounters);
+    if (looks) {
       synchronize(Accuracy::rough);
       for (std::size_t k = 0; k < 2 * motion_.size; ++k) motion_.before[k] = motion_.x[k];
     }
@@ -134,12 +154,26 @@ class SystemRun {
     course_.clock = next;
     course_.time += spanned;
     if (model_.megno && (model_.adaptive || next.step % Megno::round == 0)) look_at_variation();
-    if (!stops) return;
+    if (!looks && !motion_.touches.any) return;
     synchronize(Accuracy::rough);
     find_stop(model_, motion_.row,
               {motion_.before, motion_.before + motion_.size, motion_.x, motion_.v, model_.slots(),
                spanned},
-              motion_.member);
+              motion_.member, motion_.touches);
+    if (model_.merges && motion_.touches.any) merge_touching();
+  }
+
+  ORRERY_KERNEL ORRERY_NOINLINE void merge_touching() {
+    const double energy = motion_.energies().total;
+    merge(motion_.touches, model_, motion_.member, motion_.x);
+    motion_.touches = Touches{};
+    motion_.lay_out(motion_.x);
+    motion_.member.mergers.lost_energy += energy - motion_.energies().total;
+    if (!model_.kepler_drift) return;
+    with_map([&](auto&& map) {
+      map.enter(motion_, course_.sizes.last, Accuracy::rough);
+      if (model_.megno) map.fix_centre();
+    });
   }
 
   ORRERY_KERNEL ORRERY_NOINLINE double integrate(double dt) {
@@ -162,7 +196,7 @@ class SystemRun {
     if (course_.fate == Fate::failed) return;
     if (model_.megno) look_at_variation();
     synchronize(Accuracy::corrected);
-    course_.last_energy = motion_.energies().total;
+    course_.last_energy = motion_.energies().total + motion_.member.mergers.lost_energy;
   }
 
   ORRERY_KERNEL ORRERY_NOINLINE void synchronize(Accuracy accuracy) {
@@ -180,6 +214,7 @@ class SystemRun {
   ORRERY_KERNEL ORRERY_NOINLINE void look_at_variation() {
     double size2 = 0;
     for (int i = model_.bodies; i < model_.slots(); ++i) size2 += size2_of(i);
+    if (size2 == 0) return;  // as when all bodies have merged into one
     const double factor = course_.megno.look(elapsed() / model_.time_unit, size2);
     for (int plane = 0; plane < 3 * (2 + model_.memory_arrays); ++plane) {
       for (int i = model_.bodies; i < model_.slots(); ++i)
@@ -187,22 +222,10 @@ class SystemRun {
     }
   }
 
-  const Model& model_;
+  Model& model_;
   Course& course_;
   const PackedMethod& method_;
   SystemMotion motion_;
-};
-
-/// The kernel. On a GPU the workspace is local memory, which is interleaved between threads.
-template <int capacity>
-struct TakeTurns {
-  Launch launch;
-
-  ORRERY_KERNEL void operator()(std::size_t k) const {
-    if (launch.member(k).course.stage == Stage::quick) return;
-    double workspace[capacity];
-    SystemRun::take_turn(launch, k, workspace);
-  }
 };
 
 }  // namespace orrery::ensemble

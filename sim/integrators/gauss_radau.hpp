@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "sim/forces/force_term.hpp"
 
@@ -121,30 +122,47 @@ struct GaussRadau {
   ORRERY_EITHER_SIDE
   template <class M>
   ORRERY_HOST_DEVICE void sweep(M& motion, const Arrays s, Real dt) const {
-    for (int n = 0; n < terms; ++n) {
-      const Node node = nodes[n];
-      const Real h = node.h;
+    for (int n = 0; n < terms; ++n) fit_node<false>(motion, s, dt, n);
+  }
+
+  /// The same in `fast` rounding, with the nodes written out so that the arrays can be registers.
+  ORRERY_EITHER_SIDE
+  template <class M, int... n>
+  ORRERY_HOST_DEVICE void sweep(M& motion, const Arrays s, Real dt,
+                                std::integer_sequence<int, n...> /*all*/) const {
+    (fit_node<true>(motion, s, dt, std::integral_constant<int, n>{}), ...);
+  }
+
+  ORRERY_EITHER_SIDE
+  template <bool fast, class M, class Index>
+  ORRERY_HOST_DEVICE void fit_node(M& motion, const Arrays s, Real dt, Index index) const {
+    const Node node = nodes[index];
+    const Real h = node.h;
+    motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
+      const Real moved = displacement(s.load(s.b, k), s.a0[k], s.v[k], h, dt);
+      s.trial[k] = s.x[k] + (moved + s.x_residual[k]);
+    });
+    if (s.trial_v != nullptr) {
       motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
-        const Real moved = displacement(s.load(s.b, k), s.a0[k], s.v[k], h, dt);
-        s.trial[k] = s.x[k] + (moved + s.x_residual[k]);
-      });
-      if (s.trial_v != nullptr) {
-        motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
-          s.trial_v[k] =
-              s.v[k] + (velocity_change(s.load(s.b, k), s.a0[k], h, dt) + s.v_residual[k]);
-        });
-      }
-      const Accelerations<Real> a =
-          motion.accelerations(node.place * dt, s.trial, s.trial_v != nullptr ? s.trial_v : s.v);
-      motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
-        Real *g = s.g + k, *b = s.b + k;
-        Real difference = (a[k] - s.a0[k]) / node.h;
-        for (int m = 0; m < n; ++m) difference = (difference - g[m * s.size]) / node.gaps[m];
-        const Real change = s.change[k] = difference - g[n * s.size];
-        g[n * s.size] = difference;
-        for (int m = 0; m <= n; ++m) b[m * s.size] += node.basis[m] * change;
+        s.trial_v[k] = s.v[k] + (velocity_change(s.load(s.b, k), s.a0[k], h, dt) + s.v_residual[k]);
       });
     }
+    const Accelerations<Real> a =
+        motion.accelerations(node.place * dt, s.trial, s.trial_v != nullptr ? s.trial_v : s.v);
+    motion.device.for_each(s.size, [=] ORRERY_KERNEL(std::size_t k) {
+      const int n = index;
+      Real *g = s.g + k, *b = s.b + k;
+      Real difference = quotient(a[k] - s.a0[k], node.h, fast);
+      for (int m = 0; m < n; ++m)
+        difference = quotient(difference - g[m * s.size], node.gaps[m], fast);
+      const Real change = s.change[k] = difference - g[n * s.size];
+      g[n * s.size] = difference;
+      for (int m = 0; m <= n; ++m) b[m * s.size] += node.basis[m] * change;
+    });
+  }
+
+  static ORRERY_HOST_DEVICE Real quotient(Real a, Real b, bool fast) {
+    return fast ? a * quick_inverse(b) : a / b;
   }
 
   std::array<Node, terms> nodes{};

@@ -40,12 +40,14 @@ bool any_force(const Settings& settings, const Test& test) {
   return std::ranges::any_of(settings.forces, test, &Force::row);
 }
 
-constexpr Features beyond_one_thread{
-    Feature::levels,         Feature::single_precision, Feature::tree,     Feature::teaching_kernel,
-    Feature::lawless_forces, Feature::mergers,          Feature::removals, Feature::large_system};
+constexpr Features beyond_one_thread(Feature mergers) {
+  return {Feature::levels,          Feature::single_precision, Feature::tree,
+          Feature::teaching_kernel, Feature::lawless_forces,   mergers,
+          Feature::removals,        Feature::large_system};
+}
 
 // clang-format off
-constexpr std::array<FeatureRow, 40> feature_table{{
+constexpr std::array<FeatureRow, 41> feature_table{{
   // It comes first, since its refusal says more than that of the precision which it brings along.
   {Feature::webgpu, "a browser's GPU", "",
    [](S s, T t) { return t.webgpu && s.device == DeviceKind::gpu; }, nullptr,
@@ -120,6 +122,8 @@ constexpr std::array<FeatureRow, 40> feature_table{{
    [](S s, T) { return !std::ranges::all_of(s.forces, is_law); }},
 
   {Feature::mergers, "--collisions merge", "collisions", is_changed<&Settings::collisions>},
+  {Feature::mergers_with_forces, "--collisions merge with a force of --with", "",
+   [](S s, T) { return s.collisions == Collisions::merge && !s.forces.empty(); }},
   {Feature::removals, "--remove-beyond", "remove-beyond", is_changed<&Settings::remove_beyond>},
   {Feature::contacts, "--stop-on collision", "", [](S s, T) { return s.stop_on.collision; }},
   {Feature::encounters, "--stop-on encounter", "", [](S s, T) { return s.stop_on.encounter > 0; }},
@@ -130,12 +134,13 @@ constexpr std::array<FeatureRow, 40> feature_table{{
   {Feature::large_system, "over 20 bodies in a system", "",
    [](S, T t) { return t.bodies != nullptr && t.bodies->size() > most_bodies_in_thread; }},
   {Feature::sweep_threads, "a sweep with --megno", "", [](S, T t) { return t.megno; },
-   [](Settings&, Task& t) { t.megno = false; }, "give a sweep's MEGNO", beyond_one_thread},
+   [](Settings&, Task& t) { t.megno = false; }, "give a sweep's MEGNO",
+   beyond_one_thread(Feature::mergers_with_forces)},
   {Feature::sweep_threads, "derivatives", "", [](S, T t) { return t.derivatives; }, nullptr,
-   "give derivatives", beyond_one_thread},
+   "give derivatives", beyond_one_thread(Feature::mergers)},
   {Feature::sweep_threads, "a sweep on the GPU", "",
    [](S s, T t) { return t.sweep && s.device == DeviceKind::gpu; }, nullptr,
-   "run in a sweep on the GPU", beyond_one_thread},
+   "run in a sweep on the GPU", beyond_one_thread(Feature::mergers_with_forces)},
 
   // Each rank needs a mass. Among few the watch must see each pair, and the direct sum is quicker.
   {Feature::few_sources, "fewer bodies with mass than 65 or than ranks", "",

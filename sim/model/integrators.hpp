@@ -37,6 +37,7 @@ enum class Feature : std::uint8_t {
   function_forces,
   lawless_forces,  ///< No single thread can evaluate these: see `is_law`.
   mergers,
+  mergers_with_forces,
   removals,
   contacts,  ///< This and the next two are the rules of --stop-on.
   encounters,

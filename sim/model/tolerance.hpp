@@ -37,6 +37,12 @@ ORRERY_HOST_DEVICE inline double jump_error(double shift, double distance, doubl
   return 1.6 * shift * shift * size / (distance * distance * distance);
 }
 
+/// Past this, `hybrid` under control spares a body the jumps. Short of it, the controller shortens
+/// the step instead. It is 0 without control.
+inline double allowed_jump_error(const Settings& settings) {
+  return is_controlled(settings) && settings.control.dt ? 5 * named_allowance(settings) : 0;
+}
+
 inline constexpr double usual_steps_per_radian = 40;
 
 /// That an integrator without Kepler orbits of its own needs for such an allowance.

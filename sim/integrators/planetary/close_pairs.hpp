@@ -15,20 +15,31 @@
 
 namespace orrery::planetary {
 
+/// A pair counts as close within so many times its reach, since its path is only interpolated.
+inline constexpr double close_margin = 1.1;
+
+/// Both ends of every body's drift.
+template <class Number>
+struct DriftEnds {
+  Coordinates<Number> at;
+  Phase<Plain<Number>> start, end;
+  const Plain<Number>* reach;
+  double dt;
+
+  ORRERY_HOST_DEVICE Path path(std::size_t i) const {
+    return Path::through(at.values(start.x, i), at.values(start.v, i), at.values(end.x, i),
+                         at.values(end.v, i), dt);
+  }
+
+  ORRERY_HOST_DEVICE bool are_close(std::size_t i, std::size_t j) const {
+    return path(i).from(path(j)).comes_within(close_margin * greater(reach[i], reach[j]));
+  }
+};
+
 template <Device D, class Real>
 class ClosePairs {
  public:
-  struct Drifts {
-    Coordinates<Real> at;
-    Phase<Real> start, end;
-    const Real* reach;
-    double dt;
-
-    ORRERY_HOST_DEVICE Path path(std::size_t i) const {
-      const auto of = [&](const Real* column) { return vector_cast<double>(at.load(column, i)); };
-      return Path::through(of(start.x), of(start.v), of(end.x), of(end.v), dt);
-    }
-  };
+  using Drifts = DriftEnds<Real>;
 
   /// In the order of their slots.
   std::vector<SlotPair> find(D& device, const Drifts& drifts) {
@@ -101,8 +112,7 @@ class ClosePairs {
         for (std::size_t k = 0, j = t * tile_size; j < end && k < tile_size && near >> k != 0;
              ++k, ++j) {
           if ((near >> k & 1U) == 0) continue;
-          const double reach = std::max(drifts.reach[i], drifts.reach[j]);
-          if (!drifts.path(i).from(drifts.path(j)).comes_within(1.1 * reach)) continue;
+          if (!drifts.are_close(i, j)) continue;
           const unsigned long long place = fetch_add(*found, 1ULL);
           if (place < room) pairs[place] = {static_cast<Slot>(j), static_cast<Slot>(i)};
         }

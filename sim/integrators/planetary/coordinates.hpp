@@ -42,6 +42,10 @@ struct Coordinates {
       return load_vector(column, count, i);
     }
   }
+  /// Without any slopes, for what only decides how to step.
+  ORRERY_HOST_DEVICE Vec3 values(const Real* column, std::size_t i) const {
+    return vector_cast<double>(values_of(load(column, i)));
+  }
   ORRERY_HOST_DEVICE void store(Real* column, std::size_t i, const Vector3<Number>& value) const {
     store_vector(column, is_dual<Number> ? 2 * count : count, i, values_of(value));
     if constexpr (is_dual<Number>) store_vector(column, 2 * count, count + i, slopes_of(value));

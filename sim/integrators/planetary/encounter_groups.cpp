@@ -4,12 +4,6 @@
 #include <map>
 
 namespace orrery::planetary {
-namespace {
-
-/// In a group of so few, every pair counts as close: an encounter may throw a body at any other.
-constexpr std::size_t small_group = 8;
-
-}  // namespace
 
 EncounterGroups::EncounterGroups(const std::vector<SlotPair>& pairs, std::size_t sources) {
   std::map<Slot, Slot> joined_to;

@@ -17,6 +17,9 @@ struct SlotPair {
   friend auto operator<=>(const SlotPair&, const SlotPair&) = default;
 };
 
+/// In a group of so few, every pair counts as close: an encounter may throw a body at any other.
+inline constexpr std::size_t small_group = 8;
+
 /// The bodies that must be followed together through a drift. Those with mass are grouped by their
 /// close pairs. Each test particle is followed apart, with copies of the groups that it meets, so
 /// that it can change no other body.
@@ -37,6 +40,13 @@ struct EncounterGroups {
  private:
   /// Slots below `copied` are copies.
   void add(const std::vector<SlotPair>& pairs, Slot copied);
+};
+
+/// Those lists, as kernels see them.
+struct GroupLists {
+  const EncounterGroups::Member* members = nullptr;
+  const std::uint32_t *partners = nullptr, *starts = nullptr;
+  std::size_t member_count = 0, group_count = 0;
 };
 
 }  // namespace orrery::planetary

@@ -9,9 +9,11 @@
 namespace orrery::planetary {
 
 /// The members of the groups, as kernels see them.
-template <class Real>
+template <class Number>
 struct Meetings {
-  Coordinates<Real> at;
+  using Real = Plain<Number>;
+
+  Coordinates<Number> at;
   const EncounterGroups::Member* members;
   const std::uint32_t* partners;
 
@@ -19,12 +21,12 @@ struct Meetings {
   /// member's orbit about that body then says nothing.
   ORRERY_HOST_DEVICE Slot host_of(std::uint32_t k, const Real* position) const {
     const Slot i = members[k].slot;
-    const Vec3 x = vector_cast<double>(at.load(position, i));
-    const double rival = 0.3 * at.central_gm * inverse_cube<Rounding::fused>(dot(x, x));
+    const Vec3 x = at.values(position, i);
+    const double rival = 0.3 * value_of(at.central_gm) * inverse_cube<Rounding::fused>(dot(x, x));
     Slot host = no_slot;
     for (std::uint32_t p = members[k].first_partner; p < members[k].end_partner; ++p) {
       const Slot j = members[partners[p]].slot;
-      const Vec3 d = vector_cast<double>(at.load(position, j)) - x;
+      const Vec3 d = at.values(position, j) - x;
       const bool strong =
           at.gm[j] > 0 && (at.gm[i] + at.gm[j]) * inverse_cube<Rounding::fused>(dot(d, d)) > rival;
       if (strong && (host == no_slot || at.gm[j] > at.gm[host])) host = j;

@@ -80,7 +80,7 @@ TEST_ON_EACH_DEVICE("a member has the bits of a single run in the exact rounding
         "relativity:c=300 gravitational-waves:c=30 migration:body=2,tau_a=1e3,tau_e=100 "
         "radiation:beta=0.1,c=300"}}};
   std::size_t turn = 0;
-  for (const char* integrator : {"wh", "leapfrog", "yoshida4", "rk4", "euler"}) {
+  for (const char* integrator : {"wh", "leapfrog", "yoshida4", "rk4", "euler", "hybrid"}) {
     for (const Overrides& model : models) {
       Settings settings = overridden(method(device, integrator, 0.05), model);
       settings.rounding = static_cast<Rounding>(1 + turn++ % 3);
@@ -148,8 +148,8 @@ TEST_ON_EACH_DEVICE("MEGNO tells the regular systems from the chaotic as REBOUND
   const auto make = [&](std::size_t k) { return two_giants(axes.at(k)); };
   Settings general = method(device, "wh", 2);
   general.rounding = Rounding::fused;
-  for (const Settings& settings :
-       {method(device, "wh", 2), general, method(device, "leapfrog", 0.5)}) {
+  for (const Settings& settings : {method(device, "wh", 2), general,
+                                   method(device, "leapfrog", 0.5), method(device, "hybrid", 2)}) {
     const auto outcomes = outcomes_of(request_for(settings, make, 4, 60'000, true));
     CHECK(outcomes[0].megno > 10);
     for (std::size_t k = 1; k < 4; ++k) CHECK(std::abs(outcomes[k].megno - 2) < 0.15);
@@ -201,7 +201,8 @@ TEST_ON_EACH_DEVICE("members stop at the event and the step at which single runs
   };
   for (const char* rules : {"escape=1.65", "encounter=0.06", "collision"}) {
     for (const Overrides& how :
-         {Overrides{}, Overrides{{"rounding", "fused"}}, Overrides{{"integrator", "radau15"}}}) {
+         {Overrides{}, Overrides{{"rounding", "fused"}}, Overrides{{"integrator", "radau15"}},
+          Overrides{{"integrator", "hybrid"}}}) {
       const Settings settings =
           overridden(overridden(method(device, "wh", 0.05), how), {{"stop-on", rules}});
       std::size_t stopped = 0;
@@ -226,7 +227,7 @@ TEST_ON_EACH_DEVICE("members stop at the event and the step at which single runs
 }
 
 TEST_ON_EACH_DEVICE("a member that fails or cannot start spoils no other") {
-  for (const char* integrator : {"wh", "radau15"}) {
+  for (const char* integrator : {"wh", "radau15", "hybrid"}) {
     const auto sound = [](std::size_t k) { return random_planets(2, 1e-5, 0, 3, k + 1); };
     const auto spoiled = [&](std::size_t k) {
       State state = sound(k);
@@ -246,11 +247,16 @@ TEST_ON_EACH_DEVICE("a member that fails or cannot start spoils no other") {
 }
 
 TEST_ON_EACH_DEVICE("results do not depend on the places or on a halt in mid-run") {
-  const auto make = [](std::size_t k) { return two_giants(6 + 0.1 * static_cast<double>(k)); };
-  for (const Overrides& how : {Overrides{}, Overrides{{"integrator", "radau15"}}}) {
-    const Settings settings =
-        overridden(overridden(method(device, "wh", 2), {{"stop-on", "encounter=0.3"}}), how);
-    const double until = how.empty() ? 20'000 : 1500;
+  const auto make = [](std::size_t k) {
+    State state = two_giants(6 + 0.1 * static_cast<double>(k));
+    state.radius.assign(3, 0.05);
+    return state;
+  };
+  for (const auto& [how, until] :
+       {std::pair(Overrides{{"stop-on", "encounter=0.3"}}, 20'000),
+        {{{"integrator", "radau15"}, {"stop-on", "encounter=0.3"}}, 1500},
+        {{{"integrator", "hybrid"}, {"collisions", "merge"}}, 10'000}}) {
+    const Settings settings = overridden(method(device, "wh", 2), how);
     const auto together = outcomes_of(request_for(settings, make, 37, until, true));
 
     std::vector<Outcome> pieces(37);
@@ -271,12 +277,143 @@ TEST_ON_EACH_DEVICE("results do not depend on the places or on a halt in mid-run
     for (std::size_t k = 0; k < 37; ++k) {
       CHECK(state_hash(pieces[k].last) == state_hash(together[k].last));
       CHECK(pieces[k].megno == together[k].megno);
+      CHECK(pieces[k].energy_error == together[k].energy_error);
     }
   }
 }
 
-TEST_CASE("hybrid and mergers and single precision get a whole run for each member") {
-  for (const Overrides& how : {Overrides{{"integrator", "hybrid"}, {"collisions", "merge"}},
+/// Planets and test particles on orbits that cross, and one planet that dives at the star.
+State crowded_planets(std::size_t k, std::size_t planets, double radius) {
+  State state = random_planets(planets, 2e-3, 3, 1.5, k + 1);
+  if (k % 2 == 1) state.velocity[1] *= k == 3 ? 0.05 : 0.3;
+  state.radius.assign(state.size(), radius);
+  return state;
+}
+
+TEST_ON_EACH_DEVICE("encounters and mergers leave a member with the bits of a single run") {
+  for (const char* integrator : {"hybrid", "wh", "leapfrog"}) {
+    Settings settings = method(device, integrator, 0.05);
+    settings.rounding = Rounding::fused;
+    settings.collisions = Collisions::merge;
+    Settings on_cpu = settings;
+    on_cpu.device = DeviceKind::cpu;
+    // With the most bodies, the groups are too large for all of their pairs to count.
+    for (const std::size_t planets : {4, 15}) {
+      const auto make = [&](std::size_t k) { return crowded_planets(k, planets, 0.01); };
+      int mergers = 0;
+      for (const Outcome& outcome : outcomes_of(request_for(settings, make, 6, 10, planets == 4))) {
+        INFO(std::string(integrator), " ", planets, " ", outcome.member);
+        const auto run = make_simulation(on_cpu, make(outcome.member));
+        const Diagnostics first = run->diagnostics();
+        run->advance({.until = 10});
+        CHECK(state_hash(outcome.last) == state_hash(run->state()));
+        CHECK(outcome.last.mass == run->state().mass);
+        CHECK(std::abs(outcome.energy_error -
+                       conservation_errors(first, run->diagnostics()).energy) < 1e-11);
+        mergers += outcome.mergers;
+      }
+      CHECK(mergers > 1);
+    }
+  }
+}
+
+TEST_ON_EACH_DEVICE("members of hybrid follow single runs and radau15 through encounters") {
+  const auto make = [](std::size_t k) {
+    State state = two_giants(5.7 + 0.07 * static_cast<double>(k));
+    if (k == 11) state.velocity[2] *= 0.2;
+    return state;
+  };
+  const auto check = [&] {
+    for (const bool megno : {false, true}) {
+      double worst_without = 0;
+      for (const Outcome& outcome :
+           outcomes_of(request_for(method(device, "hybrid", 0.5), make, 12, 300, megno))) {
+        INFO(outcome.member);
+        const auto alone = [&](const char* integrator) {
+          return after(method(DeviceKind::cpu, integrator, 0.5), make(outcome.member),
+                       {.until = 300});
+        };
+        const State truth = alone("radau15");
+        MESSAGE(largest_distance(outcome.last, alone("hybrid")), " ",
+                largest_distance(outcome.last, truth), " ", largest_distance(alone("wh"), truth),
+                " ", outcome.energy_error);
+        CHECK(largest_distance(outcome.last, alone("hybrid")) < 1e-8);
+        CHECK(largest_distance(outcome.last, truth) < 3e-3);
+        CHECK(outcome.steps == 600);
+        worst_without = std::max(worst_without, largest_distance(alone("wh"), truth));
+      }
+      CHECK(worst_without > 0.1);
+    }
+  };
+  device == DeviceKind::cpu ? on_each_vector_target(check) : check();
+}
+
+TEST_ON_EACH_DEVICE("members merge as single runs do, in and out of the registers") {
+  const auto make = [](std::size_t k) {
+    State state = random_planets(4, 1e-4, 1, 2, k + 1);
+    if (k % 5 == 0) state.velocity[2] *= 0.05;
+    state.radius.assign(state.size(), 0.03);
+    return state;
+  };
+  for (const char* integrator : {"hybrid", "wh", "radau15"}) {
+    Settings settings = method(device, integrator, 0.02);
+    settings.collisions = Collisions::merge;
+    Settings on_cpu = settings;
+    on_cpu.device = DeviceKind::cpu;
+    int merged = 0;
+    for (const Outcome& outcome : outcomes_of(request_for(settings, make, 20, 30, true))) {
+      INFO(std::string(integrator), " ", outcome.member);
+      const State alone = after(on_cpu, make(outcome.member), {.until = 30});
+      CHECK(outcome.last.mass == alone.mass);
+      CHECK(largest_distance(outcome.last, alone) < 1e-4);
+      CHECK(std::isfinite(outcome.megno));
+      merged += outcome.mergers > 0 ? 1 : 0;
+    }
+    CHECK(merged > 4);
+    CHECK(merged < 20);
+  }
+}
+
+TEST_ON_EACH_DEVICE("a variation passes through hybrid's encounters and detours") {
+  const auto make = [](std::size_t k) {
+    State state = two_giants(5.7 + 0.1 * static_cast<double>(k));
+    if (k == 3) state.velocity[2] *= 0.2;
+    return state;
+  };
+  const auto variations = [&](Settings settings) {
+    EnsembleRequest request = request_for(settings, make, 4, 100);
+    request.vary = [](std::size_t /*k*/) {
+      return Variation{{0, 1e-3, 0}, {{}, {0.3, 1, 0.2}, {}}, {{}, {}, {0.1, 0, 0.05}}};
+    };
+    return outcomes_of(request);
+  };
+  const auto truth = variations(method(DeviceKind::cpu, "radau15", 0.1));
+  for (const Rounding rounding : {Rounding::fast, Rounding::fused}) {
+    Settings settings = method(device, "hybrid", 0.25);
+    settings.rounding = rounding;
+    for (const Outcome& outcome : variations(settings)) {
+      const Vec3 right = truth[outcome.member].variation.position[2];
+      MESSAGE(norm(right), " ", norm(outcome.variation.position[2] - right) / norm(right));
+      CHECK(norm(outcome.variation.position[2] - right) < 1e-3 * norm(right));
+    }
+  }
+}
+
+TEST_ON_EACH_DEVICE("with a chosen step the members of hybrid that meet are run again") {
+  const auto make = [](std::size_t k) { return two_giants(k == 0 ? 5.8 : 9.5); };
+  Settings settings = method(device, "hybrid", 3);
+  settings.control.dt = true;
+  for (const Outcome& outcome : outcomes_of(request_for(settings, make, 2, 500, true))) {
+    const State truth =
+        after(method(DeviceKind::cpu, "radau15", 1), make(outcome.member), {.until = 500});
+    CHECK(largest_distance(outcome.last, truth) < (outcome.member == 0 ? 1e-7 : 1e-3));
+    CHECK(std::isfinite(outcome.megno));
+    CHECK(outcome.doubts == 0);
+  }
+}
+
+TEST_CASE("removals and single precision get a whole run for each member") {
+  for (const Overrides& how : {Overrides{{"integrator", "hybrid"}, {"remove-beyond", "3"}},
                                Overrides{{"precision", "single"}}}) {
     const Settings settings = overridden(method(DeviceKind::cpu, "wh", 0.1), how);
     for (const Outcome& outcome : outcomes_of(request_for(settings, shuffled_planets, 4, 7))) {
@@ -287,7 +424,7 @@ TEST_CASE("hybrid and mergers and single precision get a whole run for each memb
       outcomes_of(request_for(settings, shuffled_planets, 4, 7, true));
     };
     CHECK(mentions(error_of(with_megno),
-                   how.contains("precision") ? "--precision single" : "hybrid"));
+                   how.contains("precision") ? "--precision single" : "--remove-beyond"));
   }
   const auto crowd = [](std::size_t /*k*/) { return random_cloud(17); };
   CHECK(mentions(error_of([&] { outcomes_of(request_for({}, crowd, 1, 1)); }), "at most 16"));

@@ -426,7 +426,26 @@ class Stepper final : public Simulation {
     return adaptive() && engine_->next_dt() > std::sqrt(largest);
   }
 
-  std::string explain(Outcome outcome) const {
+  /// The two that fall together soonest, if that is what has shortened the steps.
+  std::string colliding_bodies() {
+    const State state = bare_state();
+    const std::vector<bool> present = presence(state);
+    std::string names = "them";
+    double soonest = 1e4 * engine_->next_dt();
+    for (std::size_t i = 0; i < state.size(); ++i) {
+      for (std::size_t j = 0; j < state.size() && state.mass[i] > 0; ++j) {
+        if (j == i || !present[j]) continue;
+        const double r = norm(state.position[j] - state.position[i]);
+        const double time = r * std::sqrt(r / (settings_.G * (state.mass[i] + state.mass[j])));
+        if (!(time < soonest)) continue;
+        soonest = time;
+        names = body_label(state, i) + " and " + body_label(state, j);
+      }
+    }
+    return names;
+  }
+
+  std::string explain(Outcome outcome) {
     const std::string when =
         fmt::format("step {} (t = {})", clock_.step + 1,
                     format_quantity(clock_.time, Quantity::time, settings_.units, 10));
@@ -440,9 +459,9 @@ class Stepper final : public Simulation {
     }
     if (outcome == Outcome::stalled) {
       return fmt::format(
-          "two bodies collide at {}: no step is short enough to follow them; try a --softening, or "
+          "two bodies collide at {}: no step is short enough to follow {}; try a --softening, or "
           "radii and --collisions merge{}",
-          when, in_double);
+          when, colliding_bodies(), in_double);
     }
     return fmt::format(
         "{} gives a position or velocity that is not finite, as when two bodies meet; the last "

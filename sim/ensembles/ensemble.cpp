@@ -36,9 +36,8 @@ std::unique_ptr<Ensemble> make_ensemble(EnsembleRequest request) {
   validate(model.settings);
   const auto sources = static_cast<std::int64_t>(model.state.with_mass());
   if (sources > std::int64_t{most_sources_in_member}) {
-    throw InputError(
-        fmt::format("sweeps and derivatives take at most {} bodies with mass in a system, not {}",
-                    most_sources_in_member, with_commas(sources)));
+    throw InputError(fmt::format("a sweep takes at most {} bodies with mass in a system, not {}",
+                                 most_sources_in_member, with_commas(sources)));
   }
   if (!obstacle_to(Feature::sweep_threads, model.settings, task)) {
     const DeviceKind device = device_for_pool(request);

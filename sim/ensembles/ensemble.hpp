@@ -15,7 +15,7 @@
 
 namespace orrery {
 
-inline constexpr std::size_t most_sources_in_member = 16;
+inline constexpr std::size_t most_sources_in_member = 64;
 
 struct System {
   Settings settings;

@@ -124,7 +124,8 @@ struct Member {
   int sources;
   Slot central;
   double G, central_gm, total_gm;
-  double reach;  ///< Pairs that stay further apart have no event.
+  double reach;         ///< Pairs that stay further apart have no event.
+  double own_unit = 1;  ///< Of length, in a run of its own.
   StepRules rules;
   NamedPair encounters;  ///< By their first slots.
 

@@ -129,6 +129,8 @@ Occupant pack(const System& system, const Variation& variation, const Model& mod
     member.sources += state.mass[i] > 0 ? 1 : 0;
   }
   member.weigh(model, row);
+  if (model.close_encounters && model.rounding != Rounding::fast)
+    member.own_unit = Scale::fitting(state, settings).length / scale.length;
   if (model.quick && softening.greatest() == 0) {
     const double steps = Clock::steps_within(model.sign * (model.until - model.start), settings.dt);
     member.quick_goal =

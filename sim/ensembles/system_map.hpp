@@ -84,10 +84,11 @@ class SystemMap : public planetary::Map<SystemMap<Number>, OneThread, Number> {
   ORRERY_KERNEL bool is_hybrid() const { return m_.model.close_encounters; }
 
   ORRERY_KERNEL planetary::HybridSteps<OneThread, Number, SystemGroups<Number>> hybrid() {
-    return {this->operators, groups_,
-            m_.bodies(),     m_.model.finds_contacts() ? m_.row.radius : nullptr,
-            m_.size,         m_.memory + 3 * m_.size,
-            m_.work,         m_.model.jump_allowance};
+    return {this->operators,   groups_,
+            m_.bodies(),       m_.model.finds_contacts() ? m_.row.radius : nullptr,
+            m_.size,           m_.memory + 3 * m_.size,
+            m_.work,           m_.model.jump_allowance,
+            m_.member.own_unit};
   }
 
   SystemMotion& m_;

@@ -55,6 +55,9 @@ def test_the_planets_benchmarks_give_rates_and_errors(orrery):
     for name in ("eight planets", "test particles", "planetesimals", "ensemble", "with MEGNO"):
         assert rows[name]["steps_per_second"] > 0
         assert rows[name]["relative_energy_error"] < 1e-7
+    for name in ("two giants", "giants, MEGNO"):
+        assert rows[name]["steps_per_second"] > 0
+        assert rows[name]["relative_energy_error"] < 1e-4
     assert rows["outer planets"]["position_error"] < 1e-5
     assert rows["Jupiter flyby"]["position_error"] < 5e-5
 

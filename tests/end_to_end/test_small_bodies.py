@@ -36,13 +36,25 @@ def test_with_the_perturbers_asteroids_end_within_two_km_of_assist(orrery):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_catalogues_own_ceres_is_not_there_twice(orrery, order):
-    rows = ["(1) Ceres,2.7665,.0784,10.58,80.5,73.9,6.2", "Ceresa,2,.1,3,4,5,6"]
+@pytest.mark.parametrize(("ceres", "other"), [("(1) Ceres", "Ceresa"), ("00001", "00004")])
+def test_a_catalogues_own_ceres_is_not_there_twice(orrery, order, ceres, other):
+    rows = [f"{ceres},2.7665,.0784,10.58,80.5,73.9,6.2", f"{other},2,.1,3,4,5,6"]
     write(orrery, "belt.csv", "\n".join(["name,a,e,i,node,peri,M", *rows]))
     first, second = ["asteroids", "belt.csv"][::order]
     end = final(orrery, "solar-system", "--add", first, "--add", second, "--steps", 1)
     assert len(end) == 9 + 17 + 1
     assert (end[:, 0] > 0).sum() == 9 + 17
+
+
+def test_the_members_of_a_sweep_feel_the_perturbers(orrery, tmp_path):
+    write(orrery, "near.csv", "name,a,e,i,node,peri,M\nrock,2.7665,.0784,10.58,80.5,73.9,6.3")
+    source = ["solar-system", "--add", "asteroids", "--add", "near.csv", "--until", 300]
+    source += ["--integrator", "radau15"]
+    orrery("sweep", *source, "--vary", "Ceres.mass=4.719142e-10,0", "--output", "map.h5")
+    with h5py.File(tmp_path / "map.h5") as file:
+        pulled, free = file["final/position"][:, -1]
+    assert np.linalg.norm(pulled - final(orrery, *source)[-1, 1:4]) < 1e-9
+    assert np.linalg.norm(pulled - free) > 1e-5
 
 
 def test_a_catalogues_forces_act_unasked_and_every_output_keeps_them(orrery, tmp_path):

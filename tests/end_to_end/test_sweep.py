@@ -186,7 +186,7 @@ def test_systems_that_cannot_be_trusted_are_counted(orrery):
         (["--vary", "theta=0.1"], "cannot be varied"),
         (["--vary", "migration.tau_a=1"], "--with migration"),
         (["--vary", "3.x=9", "--scatter", "3.y=1"], "--clones"),
-        (["--clones", 2, "--integrator", "hybrid", "--megno"], "hybrid"),
+        (["--clones", 2, "--integrator", "hermite", "--megno"], "hermite"),
         (["--clones", 2, "--plot", "a.jpg"], ".png"),
         (["--systems", "missing.csv"], "missing.csv"),
     ],

@@ -8,6 +8,7 @@
 #include "sim/base/error.hpp"
 #include "sim/run/note.hpp"
 #include "sim/scenes/source.hpp"
+#include "sim/sweeps/plan.hpp"
 
 namespace orrery {
 namespace {
@@ -35,6 +36,13 @@ PlanetStudy planet_study_from(const Arguments& arguments, const std::vector<std:
                                        {"merged_radius", "8e-5"},
                                        {"eccentricity", "0.02"}}})
         .state;
+  };
+  study.make_giants = [](std::size_t count) {
+    const auto plan = std::make_shared<SweepPlan>(
+        SweepRequest{.source = {.name = "two-giants"},
+                     .vary = {fmt::format("Saturn.semi_major_axis=6:12:{}", count)},
+                     .members_only = true});
+    return [plan](std::size_t k) { return plan->member(k).state; };
   };
   return study;
 }

@@ -91,33 +91,25 @@ class PlanetBench {
   void time_ensemble(const std::string& name, const Settings& settings, const State& start,
                      std::size_t systems, bool megno, double seconds) {
     begins_(name);
+    const auto make = [&](std::size_t k) {
+      State state = start;
+      const double share = static_cast<double>(k) / static_cast<double>(systems);
+      for (std::size_t i = 1; i < start.size(); ++i) state.velocity[i] *= 1 + 0.01 * share;
+      return state;
+    };
     const auto run = [&](double steps) {
-      EnsembleRequest request{.model = {settings, start},
-                              .waiting = std::vector<std::size_t>(systems),
-                              .until = start.time + steps * settings.dt,
-                              .megno = megno};
-      std::iota(request.waiting.begin(), request.waiting.end(), 0);
-      request.make = [&](std::size_t k) {
-        System system{settings, start};
-        const double share = static_cast<double>(k) / static_cast<double>(systems);
-        for (std::size_t i = 1; i < start.size(); ++i) system.state.velocity[i] *= 1 + 0.01 * share;
-        return system;
-      };
-      const auto ensemble = make_ensemble(std::move(request));
-      PlanetResult result{name, settings, start.size()};
-      while (!ensemble->finished()) {
-        if (stop_) throw Interrupted();
-        for (const Outcome& outcome : ensemble->advance()) {
-          if (!(outcome.energy_error <= result.energy_error))
-            result.energy_error = outcome.energy_error;
-        }
-      }
-      result.steps_per_second = static_cast<double>(ensemble->steps()) / ensemble->seconds();
-      result.systems = systems;
-      return result;
+      return sweep(name, settings, make, systems, steps, megno);
     };
     const double rough = *run(2000).steps_per_second;
     results.push_back(run(std::ceil(seconds * rough / static_cast<double>(systems)) + 2000));
+  }
+
+  /// Systems that differ so much that only the whole sweep has a typical rate.
+  void time_sweep(const std::string& name, const Settings& settings,
+                  const std::function<State(std::size_t)>& make, std::size_t systems, double steps,
+                  bool megno) {
+    begins_(name);
+    results.push_back(sweep(name, settings, make, systems, steps, megno));
   }
 
   /// Holds the end against that of an adaptive integrator.
@@ -137,6 +129,33 @@ class PlanetBench {
   std::vector<PlanetResult> results;
 
  private:
+  PlanetResult sweep(const std::string& name, const Settings& settings,
+                     const std::function<State(std::size_t)>& make, std::size_t systems,
+                     double steps, bool megno) const {
+    const State first = make(0);
+    EnsembleRequest request{.model = {settings, first},
+                            .make =
+                                [&](std::size_t k) {
+                                  return System{settings, make(k)};
+                                },
+                            .waiting = std::vector<std::size_t>(systems),
+                            .until = first.time + steps * settings.dt,
+                            .megno = megno};
+    std::iota(request.waiting.begin(), request.waiting.end(), 0);
+    const auto ensemble = make_ensemble(std::move(request));
+    PlanetResult result{name, settings, first.size()};
+    while (!ensemble->finished()) {
+      if (stop_) throw Interrupted();
+      for (const Outcome& outcome : ensemble->advance()) {
+        if (!(outcome.energy_error <= result.energy_error))
+          result.energy_error = outcome.energy_error;
+      }
+    }
+    result.steps_per_second = static_cast<double>(ensemble->steps()) / ensemble->seconds();
+    result.systems = systems;
+    return result;
+  }
+
   std::unique_ptr<Simulation> begin(const std::string& name, const Settings& settings,
                                     const State& start, const Goal& goal) {
     begins_(name);
@@ -193,6 +212,14 @@ std::vector<PlanetResult> measure_planets(const PlanetStudy& study, const StopFl
     const State giants = subset(outer_planets(), {0, 1, 2});
     bench.time_ensemble("ensemble", settings, giants, systems, false, study.seconds);
     bench.time_ensemble("with MEGNO", settings, giants, systems, true, study.seconds);
+    settings.integrator = "hybrid";
+    settings.dt = 120;
+    settings.collisions = Collisions::merge;
+    // That is ten thousand years, unless the benchmark is to be brief.
+    const double steps = std::ceil(30'438 * std::min(study.seconds, 1.0));
+    const auto make = study.make_giants(systems);
+    bench.time_sweep("two giants", settings, make, systems, steps, false);
+    bench.time_sweep("giants, MEGNO", settings, make, systems, steps, true);
   }
   bench.check("outer planets", method("wh", 100), outer_planets(), 200'000);
   bench.check("Jupiter flyby", method("hybrid", 10), jupiter_flyby(), 4000);

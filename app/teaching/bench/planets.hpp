@@ -13,8 +13,10 @@ namespace orrery {
 struct PlanetStudy {
   State solar_system;
   std::function<State(std::size_t)> make_disc;  ///< Of so many planetesimals.
-  std::vector<DeviceKind> devices;              ///< For the test particles and the disc.
-  std::optional<std::size_t> bodies;            ///< Test particles; the most of the rest.
+  /// Each of so many systems of `two-giants`, with the second planet from 6 to 12 au.
+  std::function<std::function<State(std::size_t)>(std::size_t)> make_giants;
+  std::vector<DeviceKind> devices;    ///< For the test particles and the disc.
+  std::optional<std::size_t> bodies;  ///< Test particles; the most of the rest.
   std::int64_t threads = 0;
   double seconds = 1;  ///< For each timing.
 };

@@ -42,6 +42,8 @@ struct HybridSteps {
   Real* reaches;
   Real* work;
   double jump_allowance;  ///< See `allowed_jump_error`.
+  /// The unit of length that a run of these bodies would have. A reach's last bit depends on it.
+  double unit = 1;
 
   ORRERY_EITHER_SIDE
   ORRERY_HOST_DEVICE ORRERY_NOINLINE void entered(Phase<Real> phase, double dt) const {
@@ -236,6 +238,7 @@ struct HybridSteps {
     const Real* kept = reaches;
     const bool crowd = at.sources > most_planets;
     const double hills = crowd ? 3 : 4, strides = crowd ? 1 : 4, widest = widest_reach();
+    const double length = unit;
     operators.device->for_each(at.count, [=] ORRERY_KERNEL(std::size_t i) {
       widened[i] = kept[i];
       if (i == at.central) return;
@@ -251,7 +254,10 @@ struct HybridSteps {
                            r * r * r,
                    limit = 1.5 * kept[i];
       if (wanted <= limit && hill3 <= limit * limit * limit) return;
-      if (hill3 > 0) wanted = std::fmax(wanted, elementary::exp(elementary::log(hill3) / 3));
+      if (hill3 > 0) {
+        const double logarithm = elementary::log(hill3 / (length * length * length));
+        wanted = std::fmax(wanted, length * elementary::exp(logarithm / 3));
+      }
       widened[i] = static_cast<Real>(wanted);
     });
   }

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "sim/base/assets.hpp"
 #include "sim/io/table/table.hpp"
+#include "sim/physics/conic.hpp"
 
 namespace orrery {
 namespace {
@@ -20,6 +23,52 @@ bool is_catalogued_as(std::string_view entry, std::string_view name) {
   std::erase_if(bare, [](char c) { return c == '(' || c == ')'; });
   return bare == name ||
          bare.substr(std::min(bare.size(), bare.find_first_not_of("0123456789 "))) == name;
+}
+
+/// Their numbers, by the rows of the table.
+constexpr std::array<std::string_view, 17> perturber_numbers{"1",  "4",  "2",  "10", "511",   "704",
+                                                             "52", "87", "15", "3",  "16",    "107",
+                                                             "88", "7",  "31", "65", "134340"};
+
+/// What the planets change only by some per cent, in any frame. The distance is in au.
+struct OrbitShape {
+  double pericentre, eccentricity;
+};
+
+OrbitShape shape_of(const GivenElements& orbit) {
+  const double e = orbit[OrbitElement::eccentricity];
+  return {orbit.value_or(OrbitElement::pericentre_distance,
+                         orbit[OrbitElement::semi_major_axis] * (1 - e)),
+          e};
+}
+
+/// Of its bodies, if they have names.
+std::vector<OrbitShape> shapes_in(const Scene& scene) {
+  const State& state = scene.state;
+  const std::size_t sun = heaviest_body(state);
+  const double gm = scene.settings.G * state.mass[sun];
+  const double unit = unit_system(scene.settings.units).metres / si::astronomical_unit;
+  std::vector<OrbitShape> shapes;
+  for (std::size_t i = 0; i < state.name.size(); ++i) {
+    const auto [distance, momentum] = pericentre_of(state.position[i] - state.position[sun],
+                                                    state.velocity[i] - state.velocity[sun], gm);
+    shapes.push_back({distance * unit, momentum * momentum / (gm * distance) - 1});
+  }
+  return shapes;
+}
+
+/// A bare number, such as the Minor Planet Center's 00001, may as well count a table's rows. So the
+/// orbit must be the perturber's too.
+bool is_perturber(std::string_view entry, const OrbitShape& shape, const Reading& all,
+                  std::size_t row) {
+  if (is_catalogued_as(entry, all.state.name[row])) return true;
+  if (entry.ends_with(')')) entry.remove_suffix(1);
+  entry.remove_prefix(std::min(entry.size(), entry.find_first_not_of("(0")));
+  if (entry == "D4340") entry = "134340";  // Pluto's, as the Center packs it
+  if (entry != perturber_numbers.at(row)) return false;
+  const OrbitShape own = shape_of(all.orbits->orbits[row]);
+  return std::abs(shape.pericentre / own.pericentre - 1) < 0.03 &&
+         std::abs(shape.eccentricity - own.eccentricity) < 0.03;
 }
 
 void leave_out(Reading& reading, const std::function<bool(std::size_t row)>& is_there) {
@@ -59,12 +108,12 @@ Reading perturbers_for(Scene& scene) {
     throw InputError("they need a dated solar system, such as solar-system-moon");
   Reading reading = all_perturbers();
   State& state = scene.state;
+  const std::vector<OrbitShape> shapes = shapes_in(scene);
   leave_out(reading, [&](std::size_t row) {
-    const auto namesake = std::ranges::find_if(state.name, [&](const std::string& entry) {
-      return is_catalogued_as(entry, reading.state.name[row]);
-    });
-    if (namesake == state.name.end()) return false;
-    const std::size_t body = namesake - state.name.begin();
+    std::size_t body = 0;
+    while (body < shapes.size() && !is_perturber(state.name[body], shapes[body], reading, row))
+      ++body;
+    if (body == shapes.size()) return false;
     if (state.mass[body] == 0 && presence(state)[body])
       state.mass[body] =
           reading.state.mass[row] * si::solar_mass / unit_system(scene.settings.units).kilograms;
@@ -74,14 +123,17 @@ Reading perturbers_for(Scene& scene) {
 }
 
 void leave_out_perturbers(Reading& reading, const Scene& scene) {
-  std::vector<std::string> present = all_perturbers().state.name;
-  std::erase_if(present, [&](const std::string& name) {
-    const std::size_t body = std::ranges::find(scene.state.name, name) - scene.state.name.begin();
-    return body == scene.state.name.size() || scene.state.mass[body] == 0;
-  });
+  const Reading all = all_perturbers();
+  std::vector<std::size_t> present;
+  for (std::size_t row = 0; row < all.state.size(); ++row) {
+    const std::vector<std::string>& names = scene.state.name;
+    const std::size_t body = std::ranges::find(names, all.state.name[row]) - names.begin();
+    if (body < names.size() && scene.state.mass[body] > 0) present.push_back(row);
+  }
   leave_out(reading, [&](std::size_t row) {
-    return std::ranges::any_of(present, [&](const std::string& name) {
-      return is_catalogued_as(reading.state.name[row], name);
+    const OrbitShape shape = shape_of(reading.orbits->orbits[row]);
+    return std::ranges::any_of(present, [&](std::size_t perturber) {
+      return is_perturber(reading.state.name[row], shape, all, perturber);
     });
   });
 }

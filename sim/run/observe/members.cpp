@@ -64,10 +64,9 @@ bool observes_sweep(const Arguments& arguments) {
           is_sweep_file(arguments.text("SOURCE").value_or("")));
 }
 
-ObservedSweep::ObservedSweep(const Arguments& arguments) : arguments_(arguments) {
+ObservedSweep::ObservedSweep(const Arguments& arguments)
+    : arguments_(arguments), on_gpu_(arguments.text("--device") == "gpu") {
   const std::string source = arguments.text("SOURCE").value_or("");
-  if (arguments.text("--device") == "gpu")
-    throw InputError("the members of a sweep are observed on the CPU; leave out --device gpu");
   if (!is_scene(source) && is_sweep_file(source)) {
     for (const Option& option : with_source_options(sweep_axis_options(), false)) {
       if (arguments.has(option.name) && !lists(" SOURCE --threads --device ", option.name))
@@ -102,7 +101,8 @@ Timeline ObservedSweep::timeline_of(std::size_t member) const {
   System system = plan_->member(member);
   Scene own = scene();
   own.notes.clear();
-  own.settings = overridden(system.settings, {{"device", "cpu"}, {"threads", "1"}});
+  own.settings =
+      overridden(system.settings, {{"device", on_gpu_ ? "gpu" : "cpu"}, {"threads", "1"}});
   own.state = std::move(system.state);
   if (has_method_) own.choices = {own.settings.control, own.settings.integrator};
   // A built-in scene's own method was not made for other bodies.
@@ -132,7 +132,7 @@ std::size_t ObservedSweep::for_each(const std::function<void(std::size_t, Timeli
     warnings[member] = std::move(heard.first);
   };
   const auto threads = arguments_.integer("--threads").value_or(scene().settings.threads);
-  in_parallel(size_, static_cast<int>(threads), 1, [&](std::size_t member) {
+  in_parallel(size_, on_gpu_ ? 1 : static_cast<int>(threads), 1, [&](std::size_t member) {
     if (stop) throw Interrupted();
     observe_one(member);
     const std::size_t count = ++done;

@@ -1,4 +1,5 @@
-// Observes each member of a sweep, as a run of its own on one of the CPU's cores.
+// Observes each member of a sweep, as a run of its own: one on each of the CPU's cores, or one
+// after another on the GPU.
 #pragma once
 
 #include <functional>
@@ -36,6 +37,7 @@ class ObservedSweep {
   Timeline timeline_of(std::size_t member) const;
 
   Arguments arguments_;
+  bool on_gpu_;
   std::unique_ptr<SweepPlan> plan_;
   bool has_method_ = false;
   std::size_t size_ = 1;

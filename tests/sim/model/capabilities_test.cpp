@@ -326,7 +326,7 @@ TEST_CASE("a refusal offers the smallest change first") {
         "--integrator hermite cannot take --precision single; give --precision double, or give "
         "--integrator radau15");
   CHECK(mentions(message({{"integrator", "hermite"}}, {.ranks = 4}), "; run it as one process"));
-  CHECK(mentions(message({{"collisions", "merge"}}, {.sweep = true, .megno = true}),
+  CHECK(mentions(message({{"remove-beyond", "3"}}, {.sweep = true, .megno = true}),
                  "; leave out --megno"));
   const State crowd = random_cloud(100);
   CHECK(mentions(message({{"integrator", "tracers"}}, {&crowd}), "; give --integrator leapfrog"));

@@ -176,17 +176,23 @@ class SystemRun {
     });
   }
 
-  ORRERY_KERNEL ORRERY_NOINLINE double integrate(double dt) {
-    double spanned = dt;
+  ORRERY_KERNEL double integrate(double dt) {
+    return model_.kepler_drift ? step_with_map(dt) : step_with_method(dt);
+  }
+
+  ORRERY_KERNEL ORRERY_NOINLINE double step_with_map(double dt) {
+    with_map([&](auto&& map) {
+      map.begin_steps(dt, course_.sizes);
+      map.step(motion_, dt);
+    });
+    return dt;
+  }
+
+  ORRERY_KERNEL ORRERY_NOINLINE double step_with_method(double dt) {
+    double spanned = 0;
     visit_value(*reinterpret_cast<const AnyMethod*>(method_.bytes), [&](const auto& method) {
-      if constexpr (std::is_same_v<decltype(method), const std::monostate&>) {
-        with_map([&](auto&& map) {
-          map.begin_steps(dt, course_.sizes);
-          map.step(motion_, dt);
-        });
-      } else {
+      if constexpr (!std::is_same_v<decltype(method), const std::monostate&>)
         spanned = method.advance(motion_, dt, course_.sizes);
-      }
     });
     return spanned;
   }

@@ -115,7 +115,17 @@ class Encounter {
     return step;
   }
 
-  /// The same, for one thread with two members in `fast` rounding.
+  /// The same within one thread. Both ways stay out of line, since they need many registers.
+  ORRERY_KERNEL int follow_alone(double duration, bool fast) {
+    return fast && count == 2 ? follow_pair(duration) : follow_group(duration);
+  }
+
+  ORRERY_KERNEL ORRERY_NOINLINE int follow_group(double duration) const {
+    int steps = 0;
+    with_best_instructions([&] { steps = Encounter(*this).follow(duration); });
+    return steps;
+  }
+
   ORRERY_KERNEL ORRERY_NOINLINE int follow_pair(double duration) const {
     int steps = 0;
     with_best_instructions([&] {

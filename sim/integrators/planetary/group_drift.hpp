@@ -66,8 +66,7 @@ struct GroupDrift {
       if (encounter.heliocentric) detour.leave(drift, body.x, body.v);
     });
     if constexpr (one_thread) {
-      *room.steps +=
-          fast && count == 2 ? encounter.follow_pair(drift.dt) : encounter.follow(drift.dt);
+      *room.steps += encounter.follow_alone(drift.dt, fast);
     } else {
       encounter.follow(drift.dt);
     }

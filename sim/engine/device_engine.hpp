@@ -275,17 +275,18 @@ class DeviceEngine final : public Engine {
   const Scale& scale() const { return state_.scale(); }
 
   void load_memory(const State& state) {
-    std::vector<Real> memory(memory_.planes * state_.particles().count());
-    if (remembers(settings_, state)) {
-      const std::vector<double>& values = state.integrator_memory.values;
-      // A merger may have left a part of a step of all levels still to take.
-      const bool within_step =
-          settings_.levels > 0 && !state.mergers.empty() && state.mergers.back().step > state.step;
-      if (within_step) sizes_.next = std::min(sizes_.next, values[2]);
-      sizes_ = {row_.adaptive ? values[2] : sizes_.next, values[3]};
-      std::copy(values.begin() + memory_header, values.end(), memory.begin());
-    }
-    device_.upload(state_.particles().declare(memory_), std::span<const Real>(memory));
+    const std::size_t count = memory_.planes * state_.particles().count();
+    Real* column = state_.particles().declare(memory_);
+    if (!remembers(settings_, state)) return device_.clear(column, count);
+    const std::vector<double>& values = state.integrator_memory.values;
+    // A merger may have left a part of a step of all levels still to take.
+    const bool within_step =
+        settings_.levels > 0 && !state.mergers.empty() && state.mergers.back().step > state.step;
+    if (within_step) sizes_.next = std::min(sizes_.next, values[2]);
+    sizes_ = {row_.adaptive ? values[2] : sizes_.next, values[3]};
+    std::vector<Real> memory(count);
+    std::copy(values.begin() + memory_header, values.end(), memory.begin());
+    device_.upload(column, std::span<const Real>(memory));
   }
 
   void begin_steps(double time) {

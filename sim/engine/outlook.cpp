@@ -71,6 +71,8 @@ class Forecast {
       if (bodies[i].gm > 0) sources_.push_back(i);
       total_gm_ += bodies[i].gm;
     }
+    for (const Force& force : method.forces)
+      steepness_ = std::max(steepness_, force.row().steepness);
     std::ranges::sort(sources_, [this](std::size_t a, std::size_t b) { return heavier(a, b); });
   }
 
@@ -149,7 +151,10 @@ class Forecast {
     const Band& band = bands_[i];
     const Approach present = now(i, band.primary);
     const double gm = bodies_[i].gm + bodies_[band.primary].gm, other = other_pull_on(i);
-    const double share = other / (other + gm / (present.distance * present.distance));
+    const double share_now = other / (other + gm / (present.distance * present.distance));
+    // A steep force counts as it will be at the pericentre, even if rounding hides it here.
+    const double growth = std::pow(present.distance / band.nearest.distance, steepness_);
+    const double share = std::min(std::max(share_now, 1e-15) * growth, 1.0);
     const auto radian_at = [&](const Approach& at) {
       const double r = at.distance;
       return r / std::max(at.speed, std::sqrt(gm / r + other * r));
@@ -551,8 +556,9 @@ class Forecast {
   std::vector<std::size_t> sources_;  ///< The heaviest first.
   std::vector<Band> bands_;
   double total_gm_ = 0;
-  double recoil_ = 0;  ///< The greatest speed of the central body.
-  double widest_ = 0;  ///< The distance of the farthest body with mass.
+  double steepness_ = 0;  ///< Of the steepest force.
+  double recoil_ = 0;     ///< The greatest speed of the central body.
+  double widest_ = 0;     ///< The distance of the farthest body with mass.
   Outlook found_;
 };
 

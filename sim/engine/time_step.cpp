@@ -105,8 +105,7 @@ double longest_step_for_drags(const State& state, const Settings& settings) {
     const ForceRow& row = force.row();
     if (!row.depends_on_velocity || row.operations_per_pair > 0) continue;
     for (const ForceParameter& parameter : row.parameters) {
-      if (parameter.dimension != dimension::time || !force.parameters.contains(parameter.name))
-        continue;
+      if (!parameter.damping_time || !force.parameters.contains(parameter.name)) continue;
       const double time = std::abs(force.value(parameter, settings.units));
       if (time > 0) dt = std::min(dt, time / 20);
     }

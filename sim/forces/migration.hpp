@@ -14,9 +14,11 @@ struct Migration {
                                      ForceBody{"body", "the body that migrates", "all"}};
   static constexpr std::array parameters{
       ForceParameter{"tau_a", "in which a falls by a factor of e; if negative it grows; 0 is never",
-                     dimension::time, Range{}, 0, 1000},
-      ForceParameter{"tau_e", "the same for the eccentricity", dimension::time, Range{}, 0},
-      ForceParameter{"tau_i", "the same for the inclination", dimension::time, Range{}, 0}};
+                     dimension::time, Range{}, 0, 1000, true},
+      ForceParameter{"tau_e", "the same for the eccentricity", dimension::time, Range{}, 0, 0,
+                     true},
+      ForceParameter{"tau_i", "the same for the inclination", dimension::time, Range{}, 0, 0,
+                     true}};
   static constexpr ForceRow row{.name = "migration",
                                 .summary = "orbits that shrink, round and flatten in a disc",
                                 .parameters = parameters,

@@ -22,7 +22,8 @@ struct Oblateness {
                                 .bodies = bodies,
                                 .repeatable = true,
                                 .operations_per_body = 150,
-                                .work_numbers = 3};
+                                .work_numbers = 3,
+                                .steepness = 2};
   static constexpr bool recoils = true;
 
   explicit Oblateness(const ForceParameters& given)

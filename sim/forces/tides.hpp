@@ -30,7 +30,8 @@ struct Tides {
                                 .dissipative = true,
                                 .repeatable = true,
                                 .operations_per_body = 200,
-                                .work_numbers = 3};
+                                .work_numbers = 3,
+                                .steepness = 5};
   static constexpr bool recoils = true;
 
   explicit Tides(const ForceParameters& given)

@@ -28,6 +28,7 @@ struct ForceParameter {
   std::optional<double> usual;
   /// What the window first gives it, in the scene's own size and speed; 0 leaves that to `usual`.
   double suggested = 0;
+  bool damping_time = false;  ///< The force changes an orbit in this time, so a step must be less.
 };
 
 /// A parameter that picks a body, by its name or its number from 1.
@@ -52,6 +53,7 @@ struct ForceRow {
   double operations_per_body = 0, operations_per_pair = 0;  ///< Roughly, for forecasts.
   int work_numbers = 0;                                     ///< Of memory, for each body.
   bool from_caller = false;  ///< It is a Force::function, so no menu or help offers it.
+  double steepness = 0;      ///< The power of 1/r by which it outgrows gravity near its body.
 };
 
 /// Defined by sim/forces/all_forces.cpp.

@@ -37,6 +37,7 @@ Vector3<Lanes> in_all(const Vec3& a) { return {Lanes(a.x), Lanes(a.y), Lanes(a.z
 
 Vec3 total(const Vector3<Lanes>& a) { return {a.x.total()[0], a.y.total()[0], a.z.total()[0]}; }
 
+template <bool fine>
 HWY_NOINLINE HWY_FLATTEN cluster::Pull<double> pull_on(const cluster::Blocks& blocks, Slot i) {
   const cluster::Moving<double> target = blocks.predicted[i];
   const cluster::Moving<Lanes> own{in_all(target.x), in_all(target.v), in_all(target.a)};
@@ -46,18 +47,23 @@ HWY_NOINLINE HWY_FLATTEN cluster::Pull<double> pull_on(const cluster::Blocks& bl
   const auto from_own = [&](std::size_t j, std::size_t order, const Vector3<Lanes>& of_own) {
     return lanes_at(blocks.predicted.data + 3 * order * stride + j, stride) - of_own;
   };
+  const Vector3<Lanes> own_residual = in_all(fine ? blocks.residuals[i] : Vec3{});
+  const auto separation = [&](std::size_t j) {
+    const Vector3<Lanes> d = from_own(j, 0, own.x);
+    return fine ? d + (lanes_at(blocks.residuals.data + j, stride) - own_residual) : d;
+  };
   // The roots get a loop of their own, since the rest would have to wait for each.
   constexpr std::size_t piece = 128;
   double inverses[piece];
   for (std::size_t first = 0; first < blocks.count; first += piece) {
     const std::size_t end = std::min(blocks.count, first + piece);
     for (std::size_t j = first; j < end; j += Lanes::lanes) {
-      const Vector3<Lanes> d = from_own(j, 0, own.x);
+      const Vector3<Lanes> d = separation(j);
       const Lanes r2 = kepler::fused_dot(d, d);
       where_at_most(r2, zero, zero, Lanes(1) / sqrt(r2 + softening2)).store(inverses + (j - first));
     }
     for (std::size_t j = first; j < end; j += Lanes::lanes) {
-      sum.add({from_own(j, 0, own.x), from_own(j, 1, own.v), from_own(j, 2, own.a)},
+      sum.add({separation(j), from_own(j, 1, own.v), from_own(j, 2, own.a)},
               Lanes::load(inverses + (j - first)), Lanes::load(blocks.gm() + j), own_gm);
     }
   }
@@ -105,18 +111,25 @@ HWY_NOINLINE HWY_FLATTEN void predict(const cluster::Blocks& blocks, double now,
     const auto derivative = [&](std::size_t order) {
       return lanes_at(blocks.nodes.data + 3 * order * stride + i, stride);
     };
-    const cluster::Moving<Lanes> moved =
-        cluster::taylor((Lanes(now) - Lanes::load(time + i)) * span, derivative(0), derivative(1),
+    cluster::Moving<Lanes> moved =
+        cluster::taylor((Lanes(now) - Lanes::load(time + i)) * span, in_all({}), derivative(1),
                         derivative(2), derivative(3), derivative(4), derivative(5));
-    double* out = blocks.predicted.data + i;
-    const auto store = [&](const Vector3<Lanes>& a, std::size_t order) {
-      a.x.store(out + 3 * order * stride);
-      a.y.store(out + (3 * order + 1) * stride);
-      a.z.store(out + (3 * order + 2) * stride);
+    const auto store = [&](const Vector3<Lanes>& a, double* planes) {
+      a.x.store(planes + i);
+      a.y.store(planes + stride + i);
+      a.z.store(planes + 2 * stride + i);
     };
-    store(moved.x, 0);
-    store(moved.v, 1);
-    store(moved.a, 2);
+    if (blocks.stepping.is_fine()) {
+      Vector3<Lanes> residual =
+          lanes_at(blocks.nodes.plane(offsetof(cluster::Node, residual)) + i, stride);
+      cluster::move_exactly(moved.x, residual, derivative(0));
+      store(residual, blocks.residuals.data);
+    } else {
+      moved.x += derivative(0);
+    }
+    store(moved.x, blocks.predicted.data);
+    store(moved.v, blocks.predicted.data + 3 * stride);
+    store(moved.a, blocks.predicted.data + 6 * stride);
   }
 }
 
@@ -163,8 +176,9 @@ cluster::Pause run_blocks(Cpu& device, const cluster::Blocks& blocks) {
       for (std::size_t k = task * targets; k < std::min(active.size(), (task + 1) * targets); ++k) {
         const Slot i = active[k];
         cluster::Node node = blocks.nodes[i];
-        cluster::Pull<double> pull =
-            by_lists ? pull_by_list(blocks, i, pause.now) : pull_on(blocks, i);
+        cluster::Pull<double> pull = by_lists ? pull_by_list(blocks, i, pause.now)
+                                     : blocks.stepping.is_fine() ? pull_on<true>(blocks, i)
+                                                                 : pull_on<false>(blocks, i);
         if (blocks.stepping.relativity.acts())
           pull = pull + post_newtonian_sum(blocks, i, pause.now, 0, 1);
         node.correct(pull, blocks.stepping);

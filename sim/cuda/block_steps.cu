@@ -61,7 +61,8 @@ __device__ Vector3<float> separation(const Source& own, const Source& other) {
 
 __device__ void add_near_pair(const Job& job, Slot i, Slot j, Pull<double>& sum) {
   const Moving<double> own = job.blocks.predicted[i], other = job.blocks.predicted[j];
-  const Moving<double> d{other.x - own.x, other.v - own.v, other.a - own.a};
+  Moving<double> d{other.x - own.x, other.v - own.v, other.a - own.a};
+  if (job.blocks.stepping.is_fine()) d.x += job.blocks.residuals[j] - job.blocks.residuals[i];
   const double r2 = kepler::fused_dot(d.x, d.x);
   sum.add(d, r2 > 0 ? rsqrt(r2 + job.blocks.stepping.softening2) : 0, job.blocks.gm()[j],
           job.blocks.gm()[i]);
@@ -236,7 +237,7 @@ class Loop final : public cluster::BlockLoop {
   /// A tenth or so of the distance between neighbours, where the whole system's size is about 1.
   /// Single precision would spoil very short steps, and gains nothing among few stars.
   static float near2_for(const cluster::Blocks& blocks) {
-    if (blocks.count <= 256 || blocks.stepping.accuracy < 0.299) return 1e20F;
+    if (blocks.count <= 256 || blocks.stepping.is_fine()) return 1e20F;
     const double near = 0.2 / std::cbrt(static_cast<double>(blocks.count));
     return static_cast<float>(near * near + 1.001 * blocks.stepping.softening2);
   }

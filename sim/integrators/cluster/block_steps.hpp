@@ -27,6 +27,7 @@ struct Blocks {
 
   Planes<Node> nodes;
   Planes<Moving<double>> predicted;  ///< To the time of the latest block.
+  Planes<Vec3> residuals;            ///< Of those positions, if the steps are fine.
   std::size_t count = 0;
   Stepping stepping{};
   Neighbourhoods near;
@@ -49,7 +50,15 @@ struct Blocks {
 
   ORRERY_HOST_DEVICE Moving<double> predict(std::size_t i, double now) const {
     const Node node = nodes[i];
-    const Moving<double> moved = node.after((now - node.time) * stepping.span);
+    Moving<double> moved = taylor((now - node.time) * stepping.span, Vec3{}, node.v, node.a,
+                                  node.jerk, node.snap, node.crackle);
+    if (stepping.is_fine()) {
+      Vec3 residual = node.residual;
+      move_exactly(moved.x, residual, node.x);
+      residuals.store(i, residual);
+    } else {
+      moved.x += node.x;
+    }
     predicted.store(i, moved);
     return moved;
   }

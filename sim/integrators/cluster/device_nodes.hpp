@@ -22,6 +22,8 @@ class DeviceNodes final : public NodeStore {
     const std::size_t stride = (padded() / Blocks::granule | 1U) * Blocks::granule;
     reserve(nodes_, stride * Planes<Node>::planes);
     reserve(predicted_, stride * Planes<Moving<double>>::planes);
+    reserve(residuals_, stride * Planes<Vec3>::planes);
+    blocks_.residuals = {residuals_.data(), stride};
     blocks_.nodes = {nodes_.data(), stride};
     blocks_.predicted = {predicted_.data(), stride};
     return blocks_;
@@ -107,7 +109,7 @@ class DeviceNodes final : public NodeStore {
 
   D& device_;
   Blocks blocks_;
-  Buffer<D, double> nodes_, predicted_;
+  Buffer<D, double> nodes_, predicted_, residuals_;
   Buffer<D, Slot> slots_;
   Buffer<D, Node> rows_;
   Buffer<D, Candidate> candidates_;

@@ -104,14 +104,11 @@ class Hermite final : public Integrator<D, double> {
     motion.device.for_each(nodes_->padded(), [=] ORRERY_KERNEL(std::size_t i) {
       if (i >= blocks.count) return blocks.store(i, vacant_node());
       const Remembered known = memory[i].wanted > 0 ? memory[i] : Remembered{};
-      Node node{(x[i] - frame.x) + known.residual,
-                (v[i] - frame.v) * frame.sign,
-                known.a,
-                known.jerk * frame.sign,
-                known.snap,
-                known.crackle * frame.sign,
-                gm[i],
-                radius != nullptr ? radius[i] : 0};
+      Node node{
+          x[i],       (v[i] - frame.v) * frame.sign, known.a, known.jerk * frame.sign,
+          known.snap, known.crackle * frame.sign,    gm[i],   radius != nullptr ? radius[i] : 0};
+      node.residual = known.residual;
+      node.move(-frame.x);
       node.wanted = known.wanted;
       node.tide = known.tide;
       node.leader = whole ? 0 : known.leader - 1;
@@ -127,12 +124,12 @@ class Hermite final : public Integrator<D, double> {
     const Planes<Vec3> x{motion.x, blocks.count}, v{motion.v, blocks.count};
     const Planes<Remembered> memory{motion.memory, blocks.count};
     motion.device.for_each(blocks.count, [=] ORRERY_KERNEL(std::size_t i) {
-      const Node node = blocks.nodes[i];
-      const Vec3 centre = frame.x + frame.v * dt, place = node.x + centre;
-      x.store(i, place);
+      Node node = blocks.nodes[i];
+      node.move(frame.x + frame.v * dt);
+      x.store(i, node.x);
       v.store(i, node.v * frame.sign + frame.v);
       memory.store(i, {node.a, node.jerk * frame.sign, node.snap, node.crackle * frame.sign,
-                       node.wanted, node.tide, node.leader + 1, node.x - (place - centre)});
+                       node.wanted, node.tide, node.leader + 1, node.residual});
     });
   }
 

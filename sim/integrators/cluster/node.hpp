@@ -30,6 +30,17 @@ ORRERY_HOST_DEVICE Moving<Number> taylor(const Number& h, const Vector& x, const
           series(a, 1, series(jerk, 2, series(snap, 3, crackle)))};
 }
 
+/// Adds `shift` to a position, and keeps in `residual` what rounding cuts off. A close pair's
+/// energy depends on those digits, since its distance is so much less than its coordinates.
+template <class Number>
+ORRERY_HOST_DEVICE void move_exactly(Vector3<Number>& x, Vector3<Number>& residual,
+                                     const Vector3<Number>& shift) {
+  const Vector3<Number> sum = x + shift, taken = sum - x;
+  const Vector3<Number> rest = ((x - (sum - taken)) + (shift - taken)) + residual;
+  x = sum + rest;
+  residual = rest - (x - sum);
+}
+
 /// What all other nodes do to one.
 template <class Number>
 struct Pull {
@@ -89,6 +100,9 @@ struct Stepping {
   bool merging = false;  ///< Whether stars that touch go on as one.
   double encounter = 0;  ///< The distance of one, or 0.
   PostNewtonian relativity;
+
+  /// Whether the steps are so short that the sums need every digit, with the positions' residuals.
+  ORRERY_HOST_DEVICE bool is_fine() const { return accuracy < 0.299; }
 };
 
 /// A time after the end of every step.
@@ -125,9 +139,12 @@ struct Node {
   /// one: that of the node, or of another star, that its star has joined.
   double leader = -1;
   double since = 0, due = never;  ///< The times of its latest and next sums over far stars.
+  Vec3 residual;                  ///< What rounding has cut from `x`.
 
   ORRERY_HOST_DEVICE bool is_vacant() const { return x.x == far_away; }
   ORRERY_HOST_DEVICE bool is_due() const { return due <= time; }
+
+  ORRERY_HOST_DEVICE void move(const Vec3& shift) { move_exactly(x, residual, shift); }
 
   ORRERY_HOST_DEVICE Moving<double> after(double h) const {
     return taylor(h, x, v, a, jerk, snap, crackle);
@@ -171,7 +188,7 @@ struct Node {
     }
     const double second = h * h * (1.0 / 10), third = h * h * h * (1.0 / 120);
     v += (a + a0) * (h / 2) - (jerk - jerk0) * second + (snap + snap0) * third;
-    x += (v + v0) * (h / 2) - (a - a0) * second + (jerk + jerk0) * third;
+    move((v + v0) * (h / 2) - (a - a0) * second + (jerk + jerk0) * third);
 
     if (1e5 * h > wanted) crackle = (snap - snap0) / h;
     const double low = aarseth_time();

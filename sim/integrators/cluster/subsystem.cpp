@@ -119,10 +119,19 @@ double apocentre_of(const Vec3& x, const Vec3& v, double gm) {
 }
 
 Subsystem::Subsystem(std::vector<Star> stars) : stars_(std::move(stars)) {
-  const Vec3 origin = stars_.front().x, drift = stars_.front().v;
+  // The origin is at one of the closest pair.
+  Star origin = stars_.front();
+  double least = INFINITY;
+  for (auto a = stars_.begin(); a != stars_.end(); ++a) {
+    for (auto b = a + 1; b != stars_.end(); ++b) {
+      const double r2 = dot(b->x - a->x, b->x - a->x);
+      if (r2 < least) origin = *a;
+      least = std::min(least, r2);
+    }
+  }
   for (Star& star : stars_) {
-    star.x -= origin;
-    star.v -= drift;
+    star.x = (star.x - origin.x) + (std::exchange(star.residual, {}) - origin.residual);
+    star.v -= origin.v;
   }
   const Vec3 rest = centre_of(stars_).v;
   for (Star& star : stars_) star.v -= rest;
@@ -131,7 +140,7 @@ Subsystem::Subsystem(std::vector<Star> stars) : stars_(std::move(stars)) {
 std::vector<Star> Subsystem::stars() const {
   const Vec3 centre = centre_of(stars_).x;
   std::vector<Star> centred = stars_;
-  for (Star& star : centred) star.x -= centre;
+  for (Star& star : centred) star.move(-centre);
   return centred;
 }
 

@@ -18,6 +18,9 @@ struct Star {
   Slot slot;
   double gm, radius;
   Vec3 x, v;
+  Vec3 residual;  ///< What rounding has cut from `x`.
+
+  void move(const Vec3& shift) { move_exactly(x, residual, shift); }
 };
 
 /// A contact or an encounter, with its two stars as they were when it was found.

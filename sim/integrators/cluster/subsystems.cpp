@@ -80,6 +80,7 @@ Subsystems::Subsystems(NodeStore& store, const Blocks& blocks, int threads,
     const Star centre = centre_of(stars);
     for (const Star& star : stars) node(star.slot) = vacant_node(centre.slot);
     whole.x = centre.x;
+    whole.residual = {};
     whole.v = centre.v;
     whole.gm = centre.gm;
     whole.leader = -1;
@@ -131,6 +132,7 @@ std::vector<Meeting> Subsystems::finish() {
     member.leader = stars.size() > 1 ? static_cast<double>(slot) : -1;
     for (const Star& star : stars) {
       member.x = star.x;
+      member.residual = star.residual;
       member.v = star.v;
       node(star.slot) = member;
     }
@@ -175,7 +177,7 @@ Node& Subsystems::node(Slot slot) {
 Star Subsystems::as_star(Slot slot) {
   const Node& one = node(slot);
   const Moving<double> moved = one.after((now_ - one.time) * stepping_.span);
-  return {slot, one.gm, one.radius, moved.x, moved.v};
+  return {slot, one.gm, one.radius, moved.x, moved.v, one.residual};
 }
 
 /// Whether it has just ended a step, and has not been changed since.
@@ -219,8 +221,10 @@ std::vector<Star> Subsystems::stars_of(std::span<const Slot> slots) {
       continue;
     }
     if (node(slot).time == now_) collect(found->second, follow(found->second, now_));
-    for (const Star& star : found->second.subsystem.stars()) {
-      stars.push_back({star.slot, star.gm, star.radius, star.x + centre.x, star.v + centre.v});
+    for (Star& star : found->second.subsystem.stars()) {
+      star.move(centre.x);
+      star.v += centre.v;
+      stars.push_back(star);
     }
   }
   return stars;
@@ -243,7 +247,8 @@ void Subsystems::set_single(const Star& star) {
                      .radius = star.radius,
                      .time = now_,
                      .refreshes = 2,
-                     .due = by_lists_ ? now_ : never};
+                     .due = by_lists_ ? now_ : never,
+                     .residual = star.residual};
   node(star.slot).calls_above = meeting_tide(node(star.slot), stepping_);
 }
 
@@ -329,13 +334,13 @@ void Subsystems::push_apart(const Call& call, std::span<const Perturber> perturb
     recoil_x -= other.push_x * (other.gm / centre.gm);
     recoil_v -= other.push_v * (other.gm / centre.gm);
   }
-  centre.x += recoil_x;
+  centre.move(recoil_x);
   centre.v += recoil_v;
   for (std::size_t k = 0; k < perturbers.size(); ++k) {
     const Perturber& other = perturbers[k];
     Node& pushed = node(call.neighbours[k]);
     const double lag = (now_ - pushed.time) * stepping_.span;
-    pushed.x += other.push_x - other.push_v * lag;
+    pushed.move(other.push_x - other.push_v * lag);
     pushed.v += other.push_v;
     const Vec3 x = other.push_x - recoil_x, v = other.push_v - recoil_v;
     mend_derivatives(centre, other, x, v, other.gm);

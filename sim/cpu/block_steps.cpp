@@ -158,7 +158,7 @@ void predict_all(Cpu& device, const cluster::Blocks& blocks, double now) {
   });
 }
 
-cluster::Pause run_blocks(Cpu& device, const cluster::Blocks& blocks) {
+cluster::Pause run_blocks(Cpu& device, const cluster::Blocks& blocks, std::vector<Slot>& callers) {
   const bool by_lists = blocks.by_lists();
   // A neighbour costs as much as eight stars in a vector do.
   const std::size_t cost = by_lists ? std::size_t{4} * blocks.near.room : blocks.count;
@@ -167,7 +167,8 @@ cluster::Pause run_blocks(Cpu& device, const cluster::Blocks& blocks) {
   std::vector<Slot> active;
   std::vector<std::uint8_t> calls;
   std::atomic<bool> stalled = false, due = false;
-  while (pause.callers.empty() && !stalled && !due) {
+  callers.clear();
+  while (callers.empty() && !stalled && !due) {
     pause.now = find_block(blocks, active);
     if (active.empty()) break;
     if (!by_lists) predict_all(device, blocks, pause.now);
@@ -190,12 +191,14 @@ cluster::Pause run_blocks(Cpu& device, const cluster::Blocks& blocks) {
     });
     for (std::size_t k = 0; k < active.size(); ++k) {
       if (by_lists) blocks.near.publish(active[k], blocks.nodes[active[k]]);
-      if (calls[k] != 0) pause.callers.push_back(active[k]);
+      if (calls[k] != 0) callers.push_back(active[k]);
     }
     pause.steps += static_cast<double>(active.size());
   }
-  if (by_lists && !pause.callers.empty()) predict_all(device, blocks, pause.now);
+  if (by_lists && !callers.empty()) predict_all(device, blocks, pause.now);
+  pause.callers = callers;
   pause.stalled = stalled;
+  pause.due = due;
   return pause;
 }
 
@@ -216,11 +219,12 @@ class BlockLoop final : public cluster::BlockLoop {
   explicit BlockLoop(Cpu& device) : device_(device) {}
 
   cluster::Pause run(const cluster::Blocks& blocks) override {
-    return HWY_DYNAMIC_DISPATCH(run_blocks)(device_, blocks);
+    return HWY_DYNAMIC_DISPATCH(run_blocks)(device_, blocks, callers_);
   }
 
  private:
   Cpu& device_;
+  std::vector<Slot> callers_;
 };
 
 class FarSummer final : public cluster::FarSummer {

@@ -115,10 +115,11 @@ cluster::Pause run_until_pause(Cuda& device, void (*kernel)(Job), unsigned grid,
     device.download(std::span(&progress, 1), job.progress);
     device.pace();
   } while (progress.done > 0 || !(progress.paused() || progress.now == cluster::never));
-  cluster::Pause pause{progress.now, {}, progress.steps, progress.stalled != 0};
-  if (progress.callers > 0) pause.callers = to_host(device, job.callers, progress.callers);
-  std::sort(pause.callers.begin(), pause.callers.end());
-  return pause;
+  return {progress.now,
+          {job.callers, progress.callers},
+          progress.steps,
+          progress.stalled != 0,
+          progress.due != 0};
 }
 
 }  // namespace orrery::gpu::block_steps

@@ -65,10 +65,11 @@ struct Blocks {
 };
 
 struct Pause {
-  double now = never;         ///< Stays so at the end of the run's step.
-  std::vector<Slot> callers;  ///< In order.
-  double steps = 0;           ///< Of single nodes, since the last pause.
-  bool stalled = false;       ///< A node found no step short enough.
+  double now = never;             ///< Stays so at the end of the run's step.
+  std::span<const Slot> callers;  ///< On the device and in any order, until the loop runs again.
+  double steps = 0;               ///< Of single nodes, since the last pause.
+  bool stalled = false;           ///< A node found no step short enough.
+  bool due = false;               ///< Some node is due for a far step.
 };
 
 class BlockLoop {

@@ -218,14 +218,17 @@ class Hermite final : public Integrator<D, double> {
     Subsystems subsystems(*nodes_, blocks, threads > 0 ? threads : cores_, members(motion, blocks));
     const auto count = static_cast<double>(blocks.count);
     double steps = 0, far_steps = 0;
+    bool due = room > 0;
     for (double now = 0; now != never;) {
-      if (room > 0) far_steps += far_->take(blocks, now);
+      if (due) far_steps += far_->take(blocks, now);
       if (far_steps > 4 * count + 0.4 * steps) return std::nullopt;
       const Pause pause = (room > 0 ? neighbour_loop_ : loop_)->run(blocks);
       now = pause.now;
       steps += pause.steps;
       if (pause.stalled) fail_for_want_of_a_step();
-      if (!pause.callers.empty() && subsystems.answer(pause)) start_again(motion, blocks);
+      const Answer answer = pause.callers.empty() ? Answer{} : subsystems.answer(pause);
+      if (answer.starts_again) start_again(motion, blocks);
+      due = pause.due || answer.any_due;
     }
     steps_ += far_steps + steps * (room > 0 ? std::fmin(room / (2 * count), 1) : 1);
     std::vector<Meeting> meetings = subsystems.finish();

@@ -133,6 +133,9 @@ struct Node {
   double tide = 0;
   double refreshes = 0;  ///< Steps of no length that it needs first, to find its derivatives.
   double calls_above = INFINITY;  ///< The tide over which Subsystems must see it after a step.
+  /// Over this lesser tide a binary is disturbed, but only weakly, and calls after every few steps.
+  double disturbed_above = INFINITY;
+  double unanswered = 0;  ///< For how long it has been so since they last saw it.
   /// It tells them of a slow, close partner from this time on, or sooner over this tide.
   double asks_from = 0, asks_above = INFINITY;
   /// Between the run's steps, the slot of its subsystem's node. Within them only a vacant slot has
@@ -186,6 +189,7 @@ struct Node {
           longest_wanted);
       return;
     }
+    if (unanswered > 0 || tide > disturbed_above) unanswered += last;
     const double second = h * h * (1.0 / 10), third = h * h * h * (1.0 / 120);
     v += (a + a0) * (h / 2) - (jerk - jerk0) * second + (snap + snap0) * third;
     move((v + v0) * (h / 2) - (a - a0) * second + (jerk + jerk0) * third);
@@ -211,7 +215,7 @@ struct Node {
   }
 
   ORRERY_HOST_DEVICE bool calls() const {
-    return refreshes == 0 && (tide > calls_above || has_slow_partner());
+    return refreshes == 0 && (tide > calls_above || has_slow_partner() || has_waited_enough());
   }
 
   /// Shortens the steps in a close pair, whose energy is large and whose errors may add up over
@@ -221,6 +225,14 @@ struct Node {
   }
 
  private:
+  /// The perturbers' series reach back over four steps. Waiting for a multiple of those makes
+  /// binaries call together.
+  ORRERY_HOST_DEVICE bool has_waited_enough() const {
+    if (unanswered == 0) return false;
+    const double step = next - time, rounds = time / (4 * step);
+    return next == never || unanswered > 3 * step || rounds == std::floor(rounds);
+  }
+
   /// Not a number where nothing pulls, which fmin and fmax pass over.
   static ORRERY_HOST_DEVICE double ratio(const Vec3& d0, const Vec3& d1, const Vec3& d2,
                                          const Vec3& e0, const Vec3& e1, const Vec3& e2) {

@@ -113,6 +113,13 @@ void find_passes(const Star& a, const Star& b, const Stepping& stepping, double 
   }
 }
 
+void set_relative_motion(Star& a, Star& b, const Vec3& x, const Vec3& v) {
+  a.x = {};
+  b.x = x;
+  a.v = v * (-b.gm / (a.gm + b.gm));
+  b.v = v * (a.gm / (a.gm + b.gm));
+}
+
 double apocentre_of(const Vec3& x, const Vec3& v, double gm) {
   const double per_axis = 2 / norm(x) - dot(v, v) / gm;
   return per_axis > 0 ? 2 / per_axis - pericentre_of(x, v, gm).distance : INFINITY;
@@ -195,13 +202,9 @@ bool Subsystem::advance(double span, std::span<Perturber> perturbers, const Step
     return follow_regularised(stars_, span, perturbers, stepping, meetings);
   }
   Star &first = stars_[0], &second = stars_[1];
-  const double total = gm();
   Vec3 x = second.x - first.x, v = second.v - first.v;
-  kepler::drift<kepler::Exactly>(x, v, total, span);
-  first.x = {};
-  second.x = x;
-  first.v = v * (-second.gm / total);
-  second.v = v * (first.gm / total);
+  kepler::drift<kepler::Exactly>(x, v, gm(), span);
+  set_relative_motion(first, second, x, v);
   return true;
 }
 

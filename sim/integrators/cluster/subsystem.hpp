@@ -8,6 +8,7 @@
 
 #include "sim/events/event.hpp"
 #include "sim/integrators/cluster/node.hpp"
+#include "sim/integrators/cluster/perturber.hpp"
 #include "sim/particles/particles.hpp"
 
 namespace orrery::cluster {
@@ -50,14 +51,15 @@ Meeting merger_of(const Star& a, const Star& b, double since, std::span<const St
 void find_passes(const Star& a, const Star& b, const Stepping& stepping, double since,
                  std::vector<Meeting>& meetings);
 
-/// A node outside a subsystem.
-struct Perturber {
-  double gm;
-  /// Its path from the centre of mass, in powers of the time from the end of the step.
-  std::array<Vec3, 6> path;
-  /// How far it has been moved off that path, because the subsystem is not a point.
-  Vec3 push_x, push_v;
-};
+/// Scales the limits on disturbances, so that a finer run is finer in everything.
+inline double strictness(const Stepping& stepping) {
+  const double share = std::fmin(stepping.accuracy / 0.42, 1);
+  return share * share * share * share;
+}
+
+/// A disturbance is a tide on a subsystem, over that of its own mass across its size. One
+/// perturber's that is less than this is left out.
+inline double least_disturbance(const Stepping& stepping) { return 1e-8 * strictness(stepping); }
 
 /// Of a pair's Kepler orbit; infinite unless it is bound.
 double apocentre_of(const Vec3& x, const Vec3& v, double gm);
@@ -100,6 +102,14 @@ Star centre_of(std::span<const Star> stars);
 double longest_average(const Star& a, const Star& b, const Stepping& stepping);
 /// Changes their orbit as the laws would in that time, and leaves them at the same place on it.
 void skip_orbits(Star& a, Star& b, double time, const PostNewtonian& laws);
+
+/// Of the second star about the first, which is put at the origin. Their centre of mass is at rest.
+void set_relative_motion(Star& a, Star& b, const Vec3& x, const Vec3& v);
+
+/// Takes a bound pair that is weakly disturbed from one time of its perturbers' paths to another.
+/// Its own clock goes at `rate`.
+void follow_kicked(Star& a, Star& b, double start, double end, double rate,
+                   std::span<Perturber> perturbers);
 
 /// Subsystem::advance for any stars, whose velocities are from their centre of mass.
 bool follow_regularised(std::vector<Star>& stars, double span, std::span<Perturber> perturbers,

@@ -11,18 +11,14 @@
 namespace orrery::cluster {
 namespace {
 
-// A disturbance is the greatest tide on a subsystem, over that of its own mass across its size.
-constexpr double unnoticed_disturbance = 1e-6;
+/// Under the first of these disturbances a binary keeps to its Kepler orbit, and under the second
+/// it need not call after every step.
+constexpr double unnoticed_disturbance = 1e-6, weak_disturbance = 1e-4;
 /// The errors of treating a subsystem apart are a share of its tidal energy. That may be so much of
 /// its own binding energy, and so much in all, where the whole system's energy is about 1.
 constexpr double most_tidal_share = 1e-3, most_tidal_energy = 1e-5;
 /// A subsystem is formed at so much less than it is dissolved at, in size.
 constexpr double margin_to_form = 0.6;
-
-/// Scales the limits above, so that a finer run is finer in everything.
-double strictness(const Stepping& stepping) {
-  return std::min(std::pow(stepping.accuracy / 0.42, 4), 1.0);
-}
 
 /// `hierarchy` is 1 for a pair, and far more for a wide subsystem that holds a tight one.
 double size_limit(const Stepping& stepping, double gm, double tide, double hierarchy) {
@@ -33,7 +29,8 @@ double size_limit(const Stepping& stepping, double gm, double tide, double hiera
 }
 
 double tide_between(const Star& a, const Star& b) {
-  return (a.gm + b.gm) / std::pow(norm(a.x - b.x), 3);
+  const double r = norm(a.x - b.x);
+  return (a.gm + b.gm) / (r * r * r);
 }
 
 /// For a perturber that has been moved by `x` and `v`. Otherwise the next step would take the
@@ -65,8 +62,12 @@ void fail_for_want_of_a_step() {
 
 Subsystems::Subsystems(NodeStore& store, const Blocks& blocks, int threads,
                        std::span<const Slot> members)
-    : store_(store), stepping_(blocks.stepping), by_lists_(blocks.by_lists()), threads_(threads) {
-  fetch({members.begin(), members.end()});
+    : store_(store),
+      stepping_(blocks.stepping),
+      by_lists_(blocks.by_lists()),
+      threads_(threads),
+      places_(blocks.count, no_slot) {
+  fetch(members);
   std::map<double, std::vector<Star>> by_leader;
   for (const Slot slot : members) {
     by_leader[node(slot).leader].push_back(as_star(slot));
@@ -91,27 +92,22 @@ Subsystems::Subsystems(NodeStore& store, const Blocks& blocks, int threads,
   put_back();
 }
 
-bool Subsystems::answer(const Pause& pause) {
+Answer Subsystems::answer(const Pause& pause) {
   now_ = pause.now;
-  std::vector<std::vector<Slot>> neighbours = store_.neighbours(pause.callers);
-  std::vector<Slot> wanted = pause.callers;
-  std::vector<Call> calls;
-  for (std::size_t k = 0; k < neighbours.size(); ++k) {
-    wanted.insert(wanted.end(), neighbours[k].begin(), neighbours[k].end());
-    calls.push_back({pause.callers[k], std::move(neighbours[k])});
-  }
-  fetch(std::move(wanted));
+  std::vector<Call> calls = fetch_calls(pause);
   // The tightest first, so that a binary is found before what goes round it.
-  std::stable_sort(calls.begin(), calls.end(), [&](const Call& a, const Call& b) {
-    return node(a.slot).tide > node(b.slot).tide;
+  std::sort(calls.begin(), calls.end(), [&](const Call& a, const Call& b) {
+    return std::pair(node(a.slot).tide, b.slot) > std::pair(node(b.slot).tide, a.slot);
   });
   advance(calls);
   for (const Call& call : calls) look_for_passes(call);
   for (const Call& call : calls) look_for_merger(call);
   for (const Call& call : calls) try_to_form(call);
   for (const Call& call : calls) dissolve_if_disturbed(call);
+  const bool any_due =
+      std::ranges::any_of(held_, [](const PlacedNode& one) { return one.node.is_due(); });
   put_back();
-  return std::exchange(formed_at_start_, false);
+  return {std::exchange(formed_at_start_, false), any_due};
 }
 
 std::vector<Meeting> Subsystems::finish() {
@@ -124,7 +120,7 @@ std::vector<Meeting> Subsystems::finish() {
   for (const Meeting& met : meetings_) {
     if (met.joins) wanted.push_back(met.first.slot);
   }
-  fetch(std::move(wanted));
+  fetch(wanted);
   while (!entries_.empty()) {
     const Slot slot = entries_.begin()->first;
     Node member = node(slot);
@@ -147,31 +143,49 @@ std::vector<Meeting> Subsystems::finish() {
       node(star.slot).v = both.v + (star.v - centre.v);
     }
   }
-  store_.put(slots_, nodes_);
+  store_.put(held_);
   return std::move(meetings_);
 }
 
-void Subsystems::fetch(std::vector<Slot> slots) {
-  std::sort(slots.begin(), slots.end());
-  slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
-  nodes_ = store_.get(slots);
-  slots_ = std::move(slots);
+void Subsystems::fetch(std::span<const Slot> slots) {
+  for (const PlacedNode& one : store_.get(slots)) hold(one);
+}
+
+std::vector<Subsystems::Call> Subsystems::fetch_calls(const Pause& pause) {
+  std::vector<Call> calls;
+  while (calls.size() < pause.callers.size()) {
+    for (const Surroundings& found : store_.surroundings(pause, calls.size())) {
+      Call& call = calls.emplace_back(Call{found.front().slot});
+      call.neighbours.reserve(most_perturbers);
+      for (const PlacedNode& one : found) {
+        if (one.slot == no_slot) break;
+        hold(one);
+        if (one.slot != call.slot) call.neighbours.push_back(one.slot);
+      }
+    }
+  }
+  return calls;
+}
+
+void Subsystems::hold(const PlacedNode& one) {
+  if (places_[one.slot] != no_slot) return;
+  places_[one.slot] = static_cast<Slot>(held_.size());
+  held_.push_back(one);
 }
 
 void Subsystems::put_back() {
-  for (Node& one : nodes_) {
+  for (auto& [slot, one] : held_) {
     if (one.time == now_ && !one.is_vacant() && !one.schedule(stepping_)) fail_for_want_of_a_step();
+    places_[slot] = no_slot;
   }
-  store_.put(slots_, nodes_);
+  store_.put(held_);
+  held_.clear();
 }
 
 /// A slot that was not fetched is a vacant one, and asking for it moves the others.
 Node& Subsystems::node(Slot slot) {
-  const auto found = std::lower_bound(slots_.begin(), slots_.end(), slot);
-  const auto place = nodes_.begin() + (found - slots_.begin());
-  if (found != slots_.end() && *found == slot) return *place;
-  slots_.insert(found, slot);
-  return *nodes_.insert(place, vacant_node());
+  if (places_[slot] == no_slot) hold({slot, vacant_node()});
+  return held_[places_[slot]].node;
 }
 
 Star Subsystems::as_star(Slot slot) {
@@ -220,7 +234,8 @@ std::vector<Star> Subsystems::stars_of(std::span<const Slot> slots) {
       stars.push_back(centre);
       continue;
     }
-    if (node(slot).time == now_) collect(found->second, follow(found->second, now_));
+    if (node(slot).time == now_ && node(slot).unanswered == 0)
+      collect(found->second, follow(found->second, now_));
     for (Star& star : found->second.subsystem.stars()) {
       star.move(centre.x);
       star.v += centre.v;
@@ -261,11 +276,11 @@ void Subsystems::set_limits(Node& node, const Subsystem& subsystem) const {
   const double room =
       subsystem.count() == 2 ? limit / 10 : std::min(limit / 4, 30 * subsystem.size());
   node.longest = lasts ? INFINITY : room / subsystem.expansion_speed();
+  const bool keplerian = lasts && subsystem.is_keplerian(stepping_);
+  const double own_tide = strictness(stepping_) * node.gm / (greatest * greatest * greatest);
+  node.disturbed_above = unnoticed_disturbance * own_tide;
   node.calls_above =
-      lasts && subsystem.is_keplerian(stepping_)
-          ? strictness(stepping_) * unnoticed_disturbance * node.gm / std::pow(greatest, 3)
-          : -1;
-  node.calls_above = std::fmin(node.calls_above, meeting_tide(node, stepping_));
+      std::fmin(keplerian ? weak_disturbance * own_tide : -1, meeting_tide(node, stepping_));
 }
 
 /// Their derivatives are of the nodes that there were before.
@@ -275,13 +290,14 @@ void Subsystems::refresh_around(const Call& call) {
   }
 }
 
-Perturber Subsystems::perturber(Slot slot, const Node& centre) {
+/// For so much of the run's step, up to now.
+Perturber Subsystems::perturber(Slot slot, const Node& centre, double share) {
   const Node& other = node(slot);
   const double h = (now_ - other.time) * stepping_.span;
   const Moving<double> moved = other.after(h);
   Perturber found{other.gm, {moved.x - centre.x, moved.v - centre.v}};
   // The series of one that takes far shorter steps does not reach back over this one.
-  if (4 * other.wanted < centre.last * stepping_.span) return found;
+  if (4 * other.wanted < std::max(centre.last, share / 2) * stepping_.span) return found;
   found.path[2] = (moved.a - centre.a) / 2.0;
   found.path[3] = (other.jerk + (other.snap + other.crackle * (h / 2)) * h - centre.jerk) / 6.0;
   found.path[4] = (other.snap + other.crackle * h - centre.snap) / 24.0;
@@ -300,24 +316,25 @@ void Subsystems::advance(std::span<const Call> calls) {
   std::vector<Job> jobs;
   for (const Call& call : calls) {
     const auto found = entries_.find(call.slot);
+    const double waited = std::exchange(node(call.slot).unanswered, 0);
     const Node centre = node(call.slot);
-    if (found == entries_.end() || centre.last == 0) continue;
-    Job& job = jobs.emplace_back(Job{&call, &found->second, now_ - centre.last});
+    const double share = std::max(centre.last, waited);
+    if (found == entries_.end() || share == 0) continue;
+    Job& job = jobs.emplace_back(Job{&call, &found->second, now_ - share});
     const Subsystem& subsystem = job.entry->subsystem;
     const double greatest = subsystem.greatest_size();
     const double size = std::isfinite(greatest) ? greatest : 4 * subsystem.size();
-    const double least_tide =
-        strictness(stepping_) * unnoticed_disturbance / 100 * centre.gm / std::pow(size, 3);
+    const double least_tide = least_disturbance(stepping_) * centre.gm / std::pow(size, 3);
     for (const Slot slot : call.neighbours) {
       if (tide_between(as_star(call.slot), as_star(slot)) < least_tide) break;
-      job.perturbers.push_back(perturber(slot, centre));
+      job.perturbers.push_back(perturber(slot, centre, share));
     }
   }
 
   [[maybe_unused]] const int threads = threads_;  // a page has no OpenMP
 #pragma omp parallel for schedule(dynamic) num_threads(threads) if (jobs.size() >= 8)
   for (Job& job : jobs) {
-    // No node called in the steps before its last, so nothing disturbed it then.
+    // Nothing disturbed it before the start.
     job.followed = follow(*job.entry, job.start) && follow(*job.entry, now_, job.perturbers);
   }
 
@@ -405,6 +422,7 @@ void Subsystems::dissolve_if_disturbed(const Call& call) {
   // One that has not moved since it was formed would only be formed again.
   const bool disturbed = size > limit && now_ > found->second.formed;
   if (!disturbed && subsystem.count() > 1) return set_limits(centre, subsystem);
+  centre.calls_above = -1;
   if (!gather_round(call, std::array{call.slot})) return;
   dissolve(call.slot);
   refresh_around(call);
@@ -422,7 +440,11 @@ bool Subsystems::gather_round(const Call& call, std::span<const Slot> changing) 
   }
   for (const Slot slot : call.neighbours) {
     Node& other = node(slot);
-    if (other.time == now_ || other.is_vacant()) continue;
+    if ((other.time == now_ && other.unanswered == 0) || other.is_vacant()) continue;
+    // A disturbed binary must call now, while its perturbers are still the same.
+    other.calls_above =
+        std::fmin(other.calls_above, other.unanswered > 0 ? -1 : other.disturbed_above);
+    if (other.time == now_) other.refreshes = std::max(other.refreshes, 1.0);
     other.next = now_;
     gathered = false;
   }

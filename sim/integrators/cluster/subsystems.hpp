@@ -13,15 +13,31 @@
 
 namespace orrery::cluster {
 
-/// The nodes on their device.
+struct PlacedNode {
+  Slot slot;
+  Node node;
+};
+
+/// A caller, and then the nodes around it with the greatest tide first. Any left over have
+/// `no_slot`.
+using Surroundings = std::array<PlacedNode, 1 + most_perturbers>;
+
+/// The nodes on their device. A GPU waits for the host, so each call is at most one round trip.
 class NodeStore {
  public:
   virtual ~NodeStore() = default;
 
-  virtual std::vector<Node> get(std::span<const Slot> slots) = 0;
-  virtual void put(std::span<const Slot> slots, std::span<const Node> nodes) = 0;
-  /// For each, up to `most_perturbers` nodes, with the greatest tide first.
-  virtual std::vector<std::vector<Slot>> neighbours(std::span<const Slot> slots) = 0;
+  virtual std::vector<PlacedNode> get(std::span<const Slot> slots) = 0;
+  /// Of one or more of the callers, from the `first` on. They are valid until the next call.
+  virtual std::span<const Surroundings> surroundings(const Pause& pause, std::size_t first) = 0;
+  virtual void put(std::span<const PlacedNode> nodes) = 0;
+};
+
+struct Answer {
+  /// Subsystems were formed before any node's first step. All must then start again, since even a
+  /// far binary's quick orbit has gone into their derivatives.
+  bool starts_again = false;
+  bool any_due = false;  ///< Some node has become due for a far step.
 };
 
 /// The tide over which a node is near enough to another to be checked for a Meeting.
@@ -36,9 +52,7 @@ class Subsystems {
   /// Joins the `members`, which are in order, as their nodes' `leader`s say.
   Subsystems(NodeStore& store, const Blocks& blocks, int threads, std::span<const Slot> members);
 
-  /// Returns true if it has formed subsystems before any node's first step. All must then start
-  /// again, since even a far binary's quick orbit has gone into their derivatives.
-  bool answer(const Pause& pause);
+  Answer answer(const Pause& pause);
 
   /// Gives every star its own node again, with its `leader`. Returns the step's meetings.
   std::vector<Meeting> finish();
@@ -55,7 +69,9 @@ class Subsystems {
     std::vector<Slot> neighbours;
   };
 
-  void fetch(std::vector<Slot> slots);
+  void fetch(std::span<const Slot> slots);
+  std::vector<Call> fetch_calls(const Pause& pause);
+  void hold(const PlacedNode& one);
   void put_back();
   Node& node(Slot slot);
   Star as_star(Slot slot);
@@ -68,7 +84,7 @@ class Subsystems {
   bool gather_round(const Call& call, std::span<const Slot> changing);
   void refresh_around(const Call& call);
 
-  Perturber perturber(Slot slot, const Node& centre);
+  Perturber perturber(Slot slot, const Node& centre, double share);
   void advance(std::span<const Call> calls);
   void push_apart(const Call& call, std::span<const Perturber> perturbers);
   void look_for_passes(const Call& call);
@@ -87,8 +103,8 @@ class Subsystems {
   bool formed_at_start_ = false;
   std::map<Slot, Entry> entries_;  ///< By their nodes' slots, which are their first stars'.
   std::vector<Meeting> meetings_;
-  std::vector<Slot> slots_;  ///< Of the nodes that have been fetched, in order.
-  std::vector<Node> nodes_;
+  std::vector<PlacedNode> held_;  ///< The nodes that have been fetched, until they are put back.
+  std::vector<Slot> places_;      ///< Of each slot among those, or `no_slot`.
 };
 
 [[noreturn]] void fail_for_want_of_a_step();

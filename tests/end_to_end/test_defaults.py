@@ -55,6 +55,12 @@ def axis_and_eccentricity(first, second, G):
             1e-5,
         ),
         (
+            "cold_seven",
+            ["--until", 4.69132, "--integrator", "hermite"],
+            (-0.009376, -0.212279, 0.196749),
+            2e-5,
+        ),
+        (
             "sun_jupiter_io",
             [*SOLAR, "--until", 365, "--integrator", "wh"],
             (4.490262, 2.630573, 0),
@@ -218,6 +224,18 @@ def test_hermite_is_as_right_in_a_tidal_field(orrery):
     _, right = run(orrery, *flags)
     _, end = run(orrery, *flags, "--integrator", "hermite")
     assert np.abs(end - right)[:, 1:4].max() < 1e-6
+
+
+@pytest.mark.parametrize("lag", [0, 1e-5])
+def test_hermite_fits_its_step_to_the_tides_of_an_eccentric_planet(orrery, lag):
+    rows = [[1, 0, 0, 0, 0, 0, 0], [1e-3, 0.6, 0, 0, 0, 0.005, 0], [1e-3, 3, 0, 0, 0, 0.01, 0.001]]
+    flags = [save(orrery, rows), *SOLAR, "--until", 300]
+    tides = ["--with", f"tides:body=2,k2=0.3,radius=0.0005,lag={lag},day=0"]
+    _, free = run(orrery, *flags)
+    _, right = run(orrery, *flags, *tides)
+    report, end = run(orrery, *flags, *tides, "--integrator", "hermite")
+    assert report["steps"] < 2000
+    assert np.abs(end - right)[:, 1:4].max() < 1e-3 * np.abs(free - right)[:, 1:4].max()
 
 
 def test_stars_stay_points_and_keep_their_binaries(orrery):

@@ -55,8 +55,11 @@ class Regularised {
   bool follow(std::vector<Meeting>& meetings) {
     while (!progress_.is_over() && count() == n) {
       weigh();
-      const double start = time_, slowed_span = slow_down();
-      if (may_be_kicked()) {
+      // Kicked orbits are so cheap that more of them can be afforded.
+      const bool kicked = may_be_kicked();
+      const double start = time_;
+      const double slowed_span = slow_down(slowed_disturbance(stepping_) / (kicked ? 10 : 1));
+      if (kicked) {
         const double end = slowed_span > 0 ? time_ + slowed_span : 0;
         follow_kicked(stars_[0], stars_[1], start, end, rate_[0], perturbers_);
         time_ = end;
@@ -94,7 +97,7 @@ class Regularised {
       const double r = std::min(norm(other.place_at(time_)), norm(other.path[0]));
       tide += (other.gm + total_) / (r * r * r);
     }
-    return tide * size * size * size < kicked_disturbance * rate_[0] * total_;
+    return tide * size * size * size < kicked_disturbance * total_;
   }
 
   /// A test particle gets a trace of mass, or its pair would have no energy to set the steps.
@@ -158,19 +161,20 @@ class Regularised {
     return found;
   }
 
-  /// Whether each pair has a third star too near for it to be slowed, which is quick to see.
-  bool is_crowded() const {
+  /// A quick test of whether every pair has a third star too near for it to be slowed. The tide
+  /// between two bodies counts the masses of both.
+  bool is_crowded(double disturbance) const {
     double closest = INFINITY;
-    for (std::size_t j = 0; j < n; ++j) {
+    for (std::size_t j = 1; j < n; ++j) {
       for (std::size_t i = 0; i < j; ++i) closest = std::min(closest, distance2(i, j));
     }
-    return n > 2 &&
-           std::sqrt(closest / size2()) * closest / size2() > slowed_disturbance(stepping_);
+    const double share2 = closest / size2();
+    return n > 2 && share2 * std::sqrt(share2) > disturbance;
   }
 
   /// Chooses how far to slow each pair, and returns for how long; 0 if it slows none.
-  double slow_down() {
-    if (is_crowded()) return 0;
+  double slow_down(double disturbance) {
+    if (is_crowded(disturbance)) return 0;
     std::vector<Pair> bound = pairs();
     if (bound.empty() || std::isfinite(time_to_look_for_meeting())) return 0;
     std::vector<Star> others;
@@ -191,8 +195,7 @@ class Regularised {
         tide += gm / (r * r * r);
         steady = std::min(steady, r / (norm(other.v - pair.centre.v) + std::sqrt(gm / r)));
       }
-      pair.most_slowing =
-          slowed_disturbance(stepping_) * pair.centre.gm / (tide * std::pow(pair.apocentre, 3));
+      pair.most_slowing = disturbance * pair.centre.gm / (tide * std::pow(pair.apocentre, 3));
       if (pair.most_slowing >= 2 && stepping_.relativity.acts()) {
         const double longest = longest_average(stars_[pair.first], stars_[pair.second], stepping_);
         if (!(longest > 2 * pair.period)) pair.most_slowing = 1;

@@ -290,14 +290,32 @@ void Subsystems::refresh_around(const Call& call) {
   }
 }
 
+/// A neighbour by itself, or else the centre of mass of the tight pair that it is in.
+Star Subsystems::steady_part(const Call& call, Slot slot) {
+  const Star own = as_star(slot);
+  const double distance = norm(own.x - node(call.slot).x);
+  for (const Slot other : call.neighbours) {
+    const Star partner = as_star(other);
+    const double gm = own.gm + partner.gm;
+    if (other != slot && gm > 0 &&
+        apocentre_of(partner.x - own.x, partner.v - own.v, gm) < distance / 2)
+      return centre_of(std::array{own, partner});
+  }
+  return own;
+}
+
 /// For so much of the run's step, up to now.
-Perturber Subsystems::perturber(Slot slot, const Node& centre, double share) {
-  const Node& other = node(slot);
+Perturber Subsystems::perturber(const Call& call, Slot slot, double share) {
+  const Node &centre = node(call.slot), &other = node(slot);
+  // The series of one that takes far shorter steps does not reach back so far. If the stars of a
+  // pair each went straight on, they would get unlike pushes, which would change their orbit.
+  if (4 * other.wanted < std::max(centre.last, share / 2) * stepping_.span) {
+    const Star steady = steady_part(call, slot);
+    return {other.gm, {steady.x - centre.x, steady.v - centre.v}};
+  }
   const double h = (now_ - other.time) * stepping_.span;
   const Moving<double> moved = other.after(h);
   Perturber found{other.gm, {moved.x - centre.x, moved.v - centre.v}};
-  // The series of one that takes far shorter steps does not reach back over this one.
-  if (4 * other.wanted < std::max(centre.last, share / 2) * stepping_.span) return found;
   found.path[2] = (moved.a - centre.a) / 2.0;
   found.path[3] = (other.jerk + (other.snap + other.crackle * (h / 2)) * h - centre.jerk) / 6.0;
   found.path[4] = (other.snap + other.crackle * h - centre.snap) / 24.0;
@@ -327,7 +345,7 @@ void Subsystems::advance(std::span<const Call> calls) {
     const double least_tide = least_disturbance(stepping_) * centre.gm / std::pow(size, 3);
     for (const Slot slot : call.neighbours) {
       if (tide_between(as_star(call.slot), as_star(slot)) < least_tide) break;
-      job.perturbers.push_back(perturber(slot, centre, share));
+      job.perturbers.push_back(perturber(call, slot, share));
     }
   }
 

@@ -84,7 +84,8 @@ class Subsystems {
   bool gather_round(const Call& call, std::span<const Slot> changing);
   void refresh_around(const Call& call);
 
-  Perturber perturber(Slot slot, const Node& centre, double share);
+  Star steady_part(const Call& call, Slot slot);
+  Perturber perturber(const Call& call, Slot slot, double share);
   void advance(std::span<const Call> calls);
   void push_apart(const Call& call, std::span<const Perturber> perturbers);
   void look_for_passes(const Call& call);

@@ -278,6 +278,17 @@ TEST_ON_EACH_DEVICE("three stars keep their energy through near collisions") {
   }
 }
 
+TEST_ON_EACH_DEVICE("a close pass among seven stars keeps the digits of its energy") {
+  for (const double pericentre : {1e-3, 1e-4, 3e-5, 1e-5}) {
+    INFO(pericentre);
+    State start;
+    start.add(0.2, {1, 0.3, 0.2}, {});
+    start.add(0.3, {1.2, 0.3, 0.2}, {0, 5 * std::sqrt(pericentre), 0});
+    for (int k = 0; k < 5; ++k) start.add(0.1, {-2, 2 * std::cos(k), 2 * std::sin(k)}, {});
+    CHECK(run_until(hermite_on(device), start, 0.85).energy_error < 5e-10);
+  }
+}
+
 TEST_ON_EACH_DEVICE("a few stars that are far from bound follow radau15") {
   for (const double speed : {10.0, 1e3, 1e5}) {
     State start;
@@ -308,6 +319,76 @@ TEST_ON_EACH_DEVICE("a binary and the stars that pass it follow radau15") {
     CHECK(norm(run.end.position[1] - truth.position[1]) < 1e-6);
     CHECK(run.energy_error < 1e-5);
   }
+}
+
+TEST_CASE("a subsystem exchanges tides with a perturber as it would with one more member") {
+  using cluster::Star;
+  const cluster::Stepping stepping{.span = 1, .accuracy = 0.42};
+  // A pair is kicked along its orbit, and a triple takes a far star's tide from one field.
+  for (const auto& [members, distance] : {std::pair(2U, 40.0), std::pair(3U, 1500.0)}) {
+    for (const double e : {0.1, 0.99}) {
+      INFO(members, " stars with an eccentricity of ", e);
+      constexpr double span = 30;
+      const auto [x, v] = motion_of({1, e, 30, 40, 50, 170}, 1);
+      std::vector<Star> stars{{0, 0.7, 0, {}, {}}, {1, 0.3, 0, x, v}};
+      if (members == 3) stars.push_back({2, 0.2, 0, {0, 9, 0}, v * 0.3 + Vec3{0.3, 0, 0.2}});
+      cluster::Subsystem part(stars), alone(stars);
+      const double gm = part.gm() + 0.5;
+      const Vec3 far = Vec3{0.6, 0, 0.8} * distance, speed{0, 0.1, 0.05};
+      stars = part.stars();
+      stars.push_back({3, 0.5, 0, far, speed});
+      std::vector<cluster::Meeting> meetings;
+      cluster::Subsystem whole(stars);
+      REQUIRE(whole.advance(span, {}, {}, meetings));
+      REQUIRE(alone.advance(span, {}, {}, meetings));
+
+      Vec3 place = far, velocity = speed;
+      kepler::drift<kepler::Exactly>(place, velocity, gm, span);
+      cluster::Pull<double> pull{};
+      const Vec3 a = place * (-gm / std::pow(norm(place), 3));
+      pull.add({place, velocity, a}, 1 / norm(place), -gm, 0);
+      std::array perturbers{
+          cluster::Perturber{0.5, {place, velocity, a / 2.0, pull.jerk / 6.0, pull.snap / 24.0}}};
+      REQUIRE(part.advance(span, perturbers, stepping, meetings));
+
+      const auto pair_of = [last = members - 1](const cluster::Subsystem& all) {
+        return all.stars()[last].x - all.stars()[0].x;
+      };
+      CHECK(norm(pair_of(part) - pair_of(whole)) < 1e-2 * norm(pair_of(alone) - pair_of(whole)));
+      stars = whole.stars();
+      const Vec3 push =
+          stars.back().v - cluster::centre_of(std::span(stars).first(members)).v - velocity;
+      CHECK(norm(perturbers[0].push_v * (gm / part.gm()) - push) < 3e-2 * norm(push));
+    }
+  }
+}
+
+TEST_ON_EACH_DEVICE("the weakly disturbed binaries of a cluster follow radau15") {
+  const State start = cluster_of(32, {{"binaries", "0.3"}, {"softest", "50"}, {"hardest", "100"}});
+  const State truth = after(truth_by_radau, start, {.until = 0.05});
+  const ClusterRun run = run_until(hermite_on(device), start, 0.05);
+  int binaries = 0;
+  for (std::size_t j = 1; j < start.size(); ++j) {
+    for (std::size_t i = 0; i < j; ++i) {
+      const Elements expected = pair_in(truth, i, j), found = pair_in(run.end, i, j);
+      if (!(expected.semi_major_axis > 0 && expected.semi_major_axis < 0.004)) continue;
+      ++binaries;
+      CHECK(std::abs(found.semi_major_axis / expected.semi_major_axis - 1) < 1e-7);
+      CHECK(std::abs(found.eccentricity - expected.eccentricity) < 1e-5);
+    }
+  }
+  CHECK(binaries > 5);
+  CHECK(run.energy_error < 1e-7);
+}
+
+TEST_ON_EACH_DEVICE("a subsystem pushes the two stars of a nearby pair alike") {
+  // In this cluster an eccentric pair, too disturbed to be regularised, is passed by a subsystem.
+  const Source source{.name = "core-collapse",
+                      .settings = {{"bodies", "400"}, {"seed", "3"}},
+                      .parameters = {{"binaries", "0.3"}, {"softest", "5"}, {"hardest", "20"}}};
+  Settings settings = hermite_on(device, 0.1);
+  settings.eta /= 4;
+  CHECK(run_until(settings, load_scene(source).state, 0.1).energy_error < 1e-7);
 }
 
 TEST_CASE("a slowed binary starts Kozai's cycle at the rate that theory gives") {

@@ -47,7 +47,8 @@ class DeviceNodes final : public NodeStore {
 
   void put(std::span<const PlacedNode> changed) override {
     if (changed.empty()) return;
-    const PlacedNode* rows = send(rows_, changed);
+    sent_.assign(changed.begin(), changed.end());
+    const PlacedNode* rows = send(rows_, std::span<const PlacedNode>(sent_));
     const Blocks blocks = blocks_;
     device_.for_each(changed.size(), [=] ORRERY_KERNEL(std::size_t k) {
       blocks.store(rows[k].slot, rows[k].node);
@@ -138,7 +139,7 @@ class DeviceNodes final : public NodeStore {
   }
 
  private:
-  /// A copy from the host's ordinary memory has read it all by the time that it returns.
+  /// It does not wait, so the values must last until the next download.
   template <class T>
   const T* send(Buffer<D, T>& buffer, std::span<const T> values) {
     reserve(buffer, std::bit_ceil(values.size()));
@@ -153,6 +154,7 @@ class DeviceNodes final : public NodeStore {
   Buffer<D, PlacedNode> rows_;
   Buffer<D, Surroundings> found_;
   std::vector<Surroundings> on_host_;
+  std::vector<PlacedNode> sent_;
   Buffer<D, Candidate> candidates_;
 };
 

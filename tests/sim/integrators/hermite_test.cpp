@@ -285,7 +285,10 @@ TEST_ON_EACH_DEVICE("a close pass among seven stars keeps the digits of its ener
     start.add(0.2, {1, 0.3, 0.2}, {});
     start.add(0.3, {1.2, 0.3, 0.2}, {0, 5 * std::sqrt(pericentre), 0});
     for (int k = 0; k < 5; ++k) start.add(0.1, {-2, 2 * std::cos(k), 2 * std::sin(k)}, {});
-    CHECK(run_until(hermite_on(device), start, 0.85).energy_error < 5e-10);
+    Settings settings = hermite_on(device);
+    CHECK(run_until(settings, start, 0.85).energy_error < 5e-10);
+    settings.softening = 1e-14;  // which leaves the pair to the ordinary steps
+    CHECK(run_until(settings, start, 0.85).energy_error < 5e-10);
   }
 }
 

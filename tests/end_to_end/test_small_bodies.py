@@ -46,6 +46,13 @@ def test_a_catalogues_own_ceres_is_not_there_twice(orrery, order, ceres, other):
     assert (end[:, 0] > 0).sum() == 9 + 17
 
 
+def test_a_ceres_under_another_name_is_named_when_it_collides(orrery):
+    orbit = "2.76649602068,.0783756306,10.58336044,80.49435855,73.92286267,6.17666"
+    write(orrery, "twin.csv", f"name,a,e,i,node,peri,M\nDouble,{orbit}")
+    added = ["--add", "asteroids", "--add", "twin.csv"]
+    assert "Ceres and Double" in orrery("run", "solar-system", *added, "--for", 1, status=1).stderr
+
+
 def test_the_members_of_a_sweep_feel_the_perturbers(orrery, tmp_path):
     write(orrery, "near.csv", "name,a,e,i,node,peri,M\nrock,2.7665,.0784,10.58,80.5,73.9,6.3")
     source = ["solar-system", "--add", "asteroids", "--add", "near.csv", "--until", 300]

@@ -60,6 +60,11 @@ TEST_CASE("a sweep goes to the card only if that is quicker in double") {
   CHECK(!gpu_wins_sweep(planets, 1000, desktop(16), rtx_4090));
   CHECK(gpu_wins_sweep(planets, 1000, desktop(16), h100));
   CHECK(!gpu_wins_sweep(planets, 100, desktop(16), h100));
+  // A card waits for the system with the most encounters.
+  const Settings meeting{.integrator = "hybrid"};
+  CHECK(!gpu_wins_sweep(meeting, 1000, desktop(16), h100));
+  CHECK(gpu_wins_sweep(meeting, 65'536, desktop(16), h100));
+  CHECK(!gpu_wins_sweep(meeting, 262'144, desktop(12), gtx_1650));
 }
 
 TEST_CASE("more cores never make the forecast of a step longer") {

@@ -13,6 +13,9 @@ struct OneThread {
   ORRERY_KERNEL void for_each(std::size_t count, const F& f, std::size_t /*grain*/ = 0) const {
     with_best_instructions([&f, count] {
       const F local = f;  // lets the compiler see that no store changes what it captured
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // since the bodies are few, and the kernel is long already
+#endif
       for (std::size_t i = 0; i < count; ++i) local(i);
     });
   }

@@ -3,14 +3,15 @@
 // The parts of a Wisdom-Holman step, for bodies in columns. They use exactly rounded operations in
 // a stated order, so their bits are the same on every device, and in one thread of an ensemble.
 
+#include "sim/devices/one_thread.hpp"
 #include "sim/forces/force_term.hpp"
 #include "sim/integrators/planetary/coordinates.hpp"
 #include "sim/physics/kepler.hpp"
 
 namespace orrery::planetary {
 
-/// Adds up blocks of terms, each in order.
-template <class Total, class Term>
+/// Adds up blocks of terms, each in order. A GPU has the loads of so many terms `in_flight`.
+template <class Total, class Term, int in_flight>
 struct BlockSums {
   Term term;
   std::size_t count, size;
@@ -20,7 +21,7 @@ struct BlockSums {
     Total sum;
     const std::size_t end = count < (block + 1) * size ? count : (block + 1) * size;
 #ifdef __CUDA_ARCH__
-#pragma unroll 8  // so that several loads are in flight
+#pragma unroll(in_flight)
 #endif
     for (std::size_t i = block * size; i < end; ++i) sum += term(i);
     sums[block] = sum;
@@ -33,6 +34,8 @@ struct Operators {
   using Real = Plain<Number>;
   using Vector = Vector3<Number>;
   using Total = Vector3<Wide<Number>>;
+
+  static constexpr int in_flight = std::is_same_v<Executor, OneThread> ? 1 : 8;
 
   Executor* device = nullptr;
   Coordinates<Number> coordinates;
@@ -175,9 +178,10 @@ struct Operators {
   ORRERY_HOST_DEVICE const Total* sum(int half, std::size_t count, const Term& term) const {
     Total* sums = room + half * room_for_sum(coordinates.sources);
     const std::size_t blocks = count > 0 ? (count - 1) / summation_block + 1 : 1;
-    device->for_each(blocks, BlockSums<Total, Term>{term, count, summation_block, sums});
+    device->for_each(blocks, BlockSums<Total, Term, in_flight>{term, count, summation_block, sums});
     if (blocks == 1) return sums;
-    device->for_each(1, BlockSums<Total, Element<Total>>{{sums}, blocks, blocks, sums + blocks});
+    device->for_each(
+        1, BlockSums<Total, Element<Total>, in_flight>{{sums}, blocks, blocks, sums + blocks});
     return sums + blocks;
   }
 

@@ -390,7 +390,7 @@ TEST_ON_EACH_DEVICE("a variation passes through hybrid's encounters and detours"
     Settings settings = method(device, "hybrid", 0.25);
     settings.rounding = rounding;
     EnsembleRequest request = request_for(settings, make, 4, 100);
-    request.vary = [&](std::size_t /*k*/) { return change; };
+    request.vary = [&](std::size_t /*k*/) { return Variation(change); };
     for (const Outcome& outcome : outcomes_of(request)) {
       // A dive has a far larger error of its own, so there hybrid is held to itself.
       const std::size_t k = outcome.member;

@@ -138,7 +138,7 @@ bool gpu_wins_sweep(const Settings& settings, std::size_t systems, const CpuInfo
   const double work = mixes ? 8 : 1;
   const double on_core = in_registers ? work * 1.2 / core_flops(cpu, false) : 1 / clock_of(cpu);
   const double on_cpu = count * on_core / gain_of_threads(settings, cpu, count);
-  const double in_lone_thread = (mixes ? 250 : in_registers ? 2.9 : 57) / card.clock_hz;
+  const double in_lone_thread = (mixes ? 600 : in_registers ? 2.9 : 57) / card.clock_hz;
   const double bytes = in_registers ? 0 : 8;
   const double side_by_side = std::max(count, 64.0 * card.multiprocessors);
   return std::max({in_lone_thread, work * side_by_side / card.peak_double_flops,

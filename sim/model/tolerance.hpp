@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "sim/model/settings.hpp"
 #include "sim/physics/portable.hpp"
@@ -61,5 +62,8 @@ inline double effective_eta(const Settings& settings) {
 inline double trusted_energy_error(const Settings& settings) {
   return settings.solver == SolverKind::mesh ? 0.05 : 0.01;
 }
+
+/// What to try then: "a smaller --dt or a larger --softening".
+std::string energy_cures(const Settings& settings);
 
 }  // namespace orrery

@@ -46,16 +46,10 @@ std::optional<Warning> warning_of_drift(const Diagnostics& initial, const Diagno
                                         const State& state, const Settings& settings) {
   const double error = conservation_errors(initial, latest).energy;
   if (error < trusted_energy_error(settings)) return std::nullopt;
-  const std::string cures =
-      settings.box > 0
-          ? "--eta"
-          : fmt::format("--dt, a larger --softening or, for a few bodies, --integrator {}",
-                        reference_integrator);
   return Warning{
       "energy",
-      fmt::format("The energy changed by {:.3g}%, so the orbits are not to be trusted; try a "
-                  "smaller {}.",
-                  100 * error, cures),
+      fmt::format("The energy changed by {:.3g}%, so the orbits are not to be trusted; try {}.",
+                  100 * error, energy_cures(settings)),
       -1, state.step, state.time};
 }
 

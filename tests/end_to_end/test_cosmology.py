@@ -189,9 +189,7 @@ def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):
 
 def test_the_longest_waves_grow_as_linear_theory_says(orrery):
     faint = ["--box", 1000, "--cosmology", "sigma_8=0.1", "--set", "amplitudes=fixed"]
-    found = observed(
-        orrery, *USUAL, *faint, "--solver", "mesh", "--states", "--at", "z=49,z=0"
-    )
+    found = observed(orrery, *USUAL, *faint, "--solver", "mesh", "--states", "--at", "z=49,z=0")
     moved = (found["x"].reshape(2, 32, -1) - np.arange(32)[:, None] * 1000 / 32 + 500) % 1000 - 500
     first, last = np.abs(np.fft.fft(moved.mean(axis=2))[:, 1])
     assert last / first == pytest.approx(1 / GROWTH_AT_49, rel=1e-3)

@@ -177,6 +177,16 @@ def test_the_draws_follow_a_posterior_that_is_far_from_gaussian(orrery, jupiter,
     assert np.abs(found - share / share[-1]).max() < 0.02
 
 
+def test_without_telling_data_the_draws_are_even_in_eccentricity(orrery, jupiter, tmp_path):
+    vague = ["--error-scale", 1e4, "--prior", "b.e_cos_w=-0.3:0.3", "--prior", "b.e_sin_w=-0.3:0.3"]
+    orrery(*jupiter[:-1], "b.e_cos_w,b.e_sin_w", *vague, "--samples", 3000, "--output", "fit.h5")
+    with h5py.File(tmp_path / "fit.h5") as file:
+        e = np.hypot(file["posterior/b.e_cos_w"][:], file["posterior/b.e_sin_w"][:])
+    assert np.quantile(e[e < 0.3], [0.25, 0.5, 0.75]) == pytest.approx(
+        [0.075, 0.15, 0.225], abs=0.02
+    )
+
+
 def test_chains_that_have_not_mixed_say_so(orrery, jupiter):
     result = orrery(*jupiter, "--samples", 5000, "--draws", 20, "--json")
     assert "have not converged" in result.stderr

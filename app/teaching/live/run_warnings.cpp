@@ -7,25 +7,6 @@
 #include "sim/model/tolerance.hpp"
 
 namespace orrery::live {
-namespace {
-
-std::string energy_cures(const Settings& settings) {
-  if (integrator_of(settings).block_steps || settings.box > 0) return "a smaller --eta or --dt";
-  std::vector<std::string> cures;
-  const bool adaptive = integrator_of(settings).adaptive;
-  if (!adaptive) cures.emplace_back("a smaller --dt");
-  cures.emplace_back("a larger --softening");
-  if (settings.solver == SolverKind::tree) {
-    cures.emplace_back("a smaller --theta");
-  } else if (!adaptive) {
-    cures.push_back("--integrator " + std::string(reference_integrator));
-  } else if (settings.precision == Precision::float32) {
-    cures.emplace_back("--precision double");
-  }
-  return listed({cures.begin(), cures.end()}, "or");
-}
-
-}  // namespace
 
 bool same_warnings(const Settings& a, const Settings& b) {
   return same_forces(a, b) && a.dt == b.dt && a.integrator == b.integrator &&

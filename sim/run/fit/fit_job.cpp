@@ -81,11 +81,36 @@ std::int64_t usual_chains(const Settings& settings, std::int64_t samples) {
                                                                   samples / (100 * lanes)));
 }
 
-/// An angle has the same posterior every turn, and chains would wander over all of them.
+/// The places of e cos ω and e sin ω, for each body that has both free and no Gaussian on either.
+std::vector<std::pair<std::size_t, std::size_t>> eccentricity_vectors(
+    const std::vector<fit::Parameter>& all) {
+  const auto is = [&](std::size_t k, OrbitElement element) {
+    return all[k].key.kind == SweepKey::Kind::element && all[k].key.element() == element &&
+           all[k].prior.kind == fit::Prior::Kind::flat;
+  };
+  std::vector<std::pair<std::size_t, std::size_t>> found;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (std::size_t j = 0; j < all.size(); ++j) {
+      if (is(i, OrbitElement::e_cos_w) && is(j, OrbitElement::e_sin_w) &&
+          all[i].key.owner == all[j].key.owner)
+        found.emplace_back(i, j);
+    }
+  }
+  return found;
+}
+
+/// An angle has the same posterior every turn, and chains would wander over all of them. A prior
+/// that is flat in e cos ω and e sin ω would favour eccentric orbits (Ford 2006), so it is made
+/// flat in e. That has a pole at e = 0, which is why the best fit does without it.
 fit::Density density_near(const fit::Posterior& posterior, const fit::Point& best,
                           const StopFlag& stop) {
   return [&](std::span<const fit::Point> points) {
+    constexpr double roundest = 1e-5;
     fit::Point values = posterior.logarithms(points, stop);
+    for (const auto& [cosine, sine] : eccentricity_vectors(posterior.parameters())) {
+      for (std::size_t i = 0; i < points.size(); ++i)
+        values[i] -= std::log(std::fmax(std::hypot(points[i][cosine], points[i][sine]), roundest));
+    }
     for (std::size_t k = 0; k < best.size(); ++k) {
       const fit::Parameter& parameter = posterior.parameters()[k];
       if (!parameter.key.angle || std::isfinite(parameter.prior.low)) continue;

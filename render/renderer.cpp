@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "render/bodies/framing.hpp"
+#include "render/box/matter.hpp"
 #include "render/overlay/overlay.hpp"
 #include "render/sky/sky_picture.hpp"
 #include "render/stars/starlight.hpp"
@@ -49,6 +50,7 @@ struct Renderer::Parts {
   bool interop = interop_wanted();
   double sign = 1;  ///< Of the steps.
   Starlight starlight;
+  std::optional<Matter> matter;  ///< From the first box on.
   Canvas canvas;
   std::array<LabelPlacer, 2> label_placers;  ///< By pane.
   LabelPlacer sky_labels;
@@ -73,13 +75,17 @@ struct Renderer::Parts {
   void lay_out(const Camera& camera, const Style& style, PictureSize size);
   void draw_stars(const Pane& pane, const Style& style, const Viewport& viewport,
                   double adaptation);
+  void draw_matter(const Pane& pane, const Style& style, const Viewport& viewport);
   void draw_overlay(const Pane& pane, const Sheet& sheet, const Camera& camera, const Marks& marks,
                     std::vector<Area> taken);
 };
 
 void Renderer::Parts::choose_colours(const Style& style, double adaptation) {
   palettes.clear();
-  for (const DrawnRun& run : drawn_runs) palettes.emplace_back(run.appearance(), style);
+  for (const DrawnRun& run : drawn_runs) {
+    Palette& palette = palettes.emplace_back(run.appearance(), style);
+    if (palette.by == ColourBy::density && !run.cosmology()) palette.by = ColourBy::component;
+  }
   if (drawn_runs.size() == 2 && style.twin_layout == TwinLayout::overlaid) {
     for (std::size_t run = 0; run < 2; ++run) {
       palettes[run].by = ColourBy::component;
@@ -97,8 +103,11 @@ void Renderer::Parts::choose_colours(const Style& style, double adaptation) {
 
 void Renderer::Parts::lay_out(const Camera& camera, const Style& style, PictureSize size) {
   const Area area = clear_of_panels(size, style.insets);
+  const auto lens = [&](std::size_t run, const Area& part) {
+    return Lens(camera, drawn_runs[run].anchor(camera), part, drawn_runs[run].box());
+  };
   if (drawn_runs.size() == 1 || style.twin_layout == TwinLayout::overlaid || area.width < 2) {
-    panes = {{0, size.width, {camera, drawn_runs.front().anchor(camera), area}, {0}}};
+    panes = {{0, size.width, lens(0, area), {0}}};
     if (drawn_runs.size() == 2) panes.front().runs.push_back(1);
     return;
   }
@@ -108,13 +117,14 @@ void Renderer::Parts::lay_out(const Camera& camera, const Style& style, PictureS
   for (const std::size_t run : {0, 1}) {
     const int left = static_cast<int>(area.left) + (run == 0 ? 0 : width);
     const Area half{1.0 * left, area.top, 1.0 * width, area.height};
-    panes.push_back({left, width, {camera, drawn_runs[run].anchor(camera), half}, {run}});
+    panes.push_back({left, width, lens(run, half), {run}});
   }
 }
 
 void Renderer::Parts::draw_stars(const Pane& pane, const Style& style, const Viewport& viewport,
                                  double adaptation) {
   if (palettes[pane.runs.front()].stars == 0) return;
+  if (pane.lens.cutout().side > 0) return draw_matter(pane, style, viewport);
   {
     const gl::KeepFramebuffer keep;
     starlight.clear({pane.width, viewport.height});
@@ -128,12 +138,26 @@ void Renderer::Parts::draw_stars(const Pane& pane, const Style& style, const Vie
   starlight.develop(style, drawn_runs.front().appearance().rubble);
 }
 
+void Renderer::Parts::draw_matter(const Pane& pane, const Style& style, const Viewport& viewport) {
+  if (!matter) matter.emplace();
+  {
+    const gl::KeepFramebuffer keep;
+    matter->clear({pane.width, viewport.height});
+    for (const std::size_t run : pane.runs)
+      matter->add(run, drawn_runs[run], palettes[run], pane.lens, {1.0 * pane.left, 0}, style);
+    matter->merge();
+  }
+  glViewport(viewport.x + pane.left, viewport.y, pane.width, viewport.height);
+  matter->develop(style);
+}
+
 void Renderer::Parts::draw_overlay(const Pane& pane, const Sheet& sheet, const Camera& camera,
                                    const Marks& marks, std::vector<Area> taken) {
   std::vector<Sitting> sittings;
   for (const std::size_t run : pane.runs) {
     sittings.push_back({drawn_runs[run], palettes[run], camera, pane.lens});
   }
+  draw_box_edges(sheet, pane.lens);
   if (pane.runs.front() == 0) {
     draw_cells(sheet, pane.lens, marks.cells);
     draw_polylines(sheet, pane.lens, marks.lines);
@@ -179,6 +203,18 @@ void Renderer::set_forces(std::span<const Force> forces, Run run) {
   if (DrawnRun* drawn_run = parts_->drawn_run(run)) {
     drawn_run->set_fixed_potential(has_fixed_potential(forces));
   }
+}
+
+void Renderer::set_box(const Settings& settings, Run run) {
+  if (DrawnRun* drawn_run = parts_->drawn_run(run)) drawn_run->set_box(settings);
+}
+
+void Renderer::keep_frame(Run run) {
+  if (DrawnRun* drawn_run = parts_->drawn_run(run)) drawn_run->keep_frame();
+}
+
+void Renderer::set_glide(double share, Run run) {
+  if (DrawnRun* drawn_run = parts_->drawn_run(run)) drawn_run->set_glide(share);
 }
 
 void Renderer::set_direction(const Settings& settings) { parts_->sign = sign_of_time(settings); }
@@ -264,7 +300,7 @@ void Renderer::draw_from_outside(const Camera& camera, const Style& style, const
                     clear_of_panels(size, style.insets), first.runs.size() == 2);
   parts.heading = captions.empty() ? Area{} : captions.front();
   for (std::size_t run = 0; parts.panes.size() == 2 && run < 2; ++run) {
-    captions.push_back(draw_run_name(sheet, parts.panes[run].lens.area(), run));
+    captions.push_back(draw_run_name(sheet, parts.panes[run].lens.area(), run, parts.drawn_runs));
   }
   const Canvas::Shapes on_top = parts.canvas.take();
   for (const Pane& pane : parts.panes) {

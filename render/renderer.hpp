@@ -41,6 +41,8 @@ class Renderer {
   void set_bodies(const State& state, Run run = Run::original);
   /// Of a run that has bodies. In a fixed potential the centre of mass does not move uniformly.
   void set_forces(std::span<const Force> forces, Run run = Run::original);
+  /// Of a run that has bodies: its box and universe, or that it has none.
+  void set_box(const Settings& settings, Run run = Run::original);
   /// For both runs, from the next `set_bodies` on. Trails lie behind the bodies either way.
   void set_direction(const Settings& settings);
   void remove_twin();
@@ -52,6 +54,11 @@ class Renderer {
   void show(const Frame& frame, Run run = Run::original);
   /// The same with true velocities, which a Frame lacks: better arrows and trails for few bodies.
   void show(const State& state, Run run = Run::original);
+
+  /// In a box, bodies can glide from one frame to the next. Call the first before the next is
+  /// shown, and then the second with the share of the way that they have gone.
+  void keep_frame(Run run = Run::original);
+  void set_glide(double share, Run run = Run::original);
 
   /// Into the bound framebuffer, which stays bound. Exposure adapts over `seconds` since the last
   /// picture; without them it is measured afresh.

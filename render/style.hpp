@@ -10,7 +10,6 @@
 #include "sim/analysis/overlays.hpp"
 #include "sim/engine/simulation.hpp"
 #include "sim/model/scene.hpp"
-#include "sim/physics/cosmology.hpp"
 
 namespace orrery {
 
@@ -20,6 +19,7 @@ using Colour = std::array<float, 3>;
 /// Of a run and its twin. Their light adds up to white, so colour shows only where they differ.
 inline constexpr std::array<Colour, 2> twin_colours{{{0.2F, 0.76F, 1.0F}, {1.0F, 0.68F, 0.2F}}};
 
+inline constexpr Colour night_sky{0.008F, 0.010F, 0.022F};
 inline constexpr Colour warning_colour{1.0F, 0.36F, 0.26F};
 
 /// Pixels at each edge that panels cover. The view is centred, and text stays, within the rest.
@@ -33,9 +33,8 @@ struct Style {
   ShownUnits shown_units = ShownUnits::usual;
   ColourBy colour_by = ColourBy::component;
   bool arrows = false;
-  std::optional<double> epoch;         ///< The Julian date at time 0, for a date under the clock.
-  bool in_icrf = false;                ///< Whether the axes are those of the real sky.
-  std::optional<Cosmology> cosmology;  ///< Of a box, whose clock shows the redshift and the age.
+  std::optional<double> epoch;  ///< The Julian date at time 0, for a date under the clock.
+  bool in_icrf = false;         ///< Whether the axes are those of the real sky.
   SkyView sky;
   std::vector<std::string> hidden;  ///< Names of components.
   double trail = 0;                 ///< Simulated time that a trail spans.

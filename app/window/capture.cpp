@@ -29,6 +29,7 @@ Capture::Capture(const UiContext& ui, PictureSize size)
 void Capture::update(const UiContext& ui, RunDisplay& display, const Marks& marks) {
   if (std::exchange(last_wait_, ui.run.film_frames) == ui.run.film_frames) return;
   film_->add(display.photograph(ui.shown, marks, size_, 1.0 / frames_per_second));
+  ui.shown.camera.fly(1.0 / frames_per_second);
   ++frames_;
   ui.send(live::FilmFrameTaken{});
 }

@@ -59,7 +59,7 @@ Marks column_marks(const Marks& marks, std::size_t column) {
 
 }  // namespace
 
-void RunDisplay::update(const live::Snapshot& run, Presentation& shown) {
+void RunDisplay::update(const live::Snapshot& run, Presentation& shown, bool filmed) {
   if (!run.scene) return;
   const State& bodies = *run.runs.front().bodies;
   if (!fed_.empty() && fed_.front().bodies.get() != &bodies) {
@@ -77,14 +77,13 @@ void RunDisplay::update(const live::Snapshot& run, Presentation& shown) {
     one.set_direction(run.settings);
   }
   for (std::size_t i = 0; i < fed_.size(); ++i) {
-    feed(run.runs[i], i);
+    feed(run.runs[i], i, !run.paused && !filmed);
     fed_[i].name = run_name(run, shown, i);
   }
   if (fed_.size() == 2) shown.style.run_names = {fed_[0].name, fed_[1].name};
   shown.style.units = run.settings.units;
   shown.style.shown_units = shown.analysis.units;
   shown.style.epoch = run.scene->epoch ? run.scene->epoch : run.scene->elements_epoch;
-  shown.style.cosmology = cosmology_of(run.settings);
   shown.style.in_icrf = run.scene->epoch.has_value();
   shown.style.high_contrast = shown.projector;
 
@@ -162,7 +161,7 @@ std::pair<Renderer&, Pixel> RunDisplay::at(Pixel pixel) {
   return {renderers_[column], pixel};
 }
 
-void RunDisplay::feed(const live::RunPicture& picture, std::size_t index) {
+void RunDisplay::feed(const live::RunPicture& picture, std::size_t index, bool moving) {
   const bool own_column = renderers_.size() > 1;
   Renderer& target = renderers_[own_column ? index : 0];
   const Run role = own_column || index == 0 ? Run::original : Run::twin;
@@ -172,8 +171,19 @@ void RunDisplay::feed(const live::RunPicture& picture, std::size_t index) {
     target.set_forces(picture.settings.forces, role);
     fed = {.bodies = picture.bodies};
   }
-  if (picture.frame && fed.frame != picture.frame) show_unless_lost(target, *picture.frame, role);
-  fed.frame = picture.frame;
+  target.set_box(picture.settings, role);
+  // Each picture of a glide counts the density anew, which is too much for the largest boxes.
+  constexpr std::size_t most_gliding = 1 << 21;
+  const bool may_glide =
+      moving && picture.settings.box > 0 && picture.bodies->size() <= most_gliding;
+  if (std::exchange(fed.newest, picture.frame) != picture.frame) fed.glide.note_frame();
+  if (!may_glide || !fed.frame) fed.glide = {};
+  if (picture.frame && fed.frame != picture.frame && fed.glide.share() == 1) {
+    if (fed.glide.begin()) target.keep_frame(role);
+    show_unless_lost(target, *picture.frame, role);
+    fed.frame = picture.frame;
+  }
+  target.set_glide(fed.glide.share(), role);
   if (picture.states.empty()) return;
   const auto seen = std::find(picture.states.rbegin(), picture.states.rend(), fed.state);
   for (auto state = seen.base(); state != picture.states.end(); ++state) target.show(**state, role);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/teaching/live/snapshot.hpp"
+#include "app/window/glide.hpp"
 #include "app/window/presentation.hpp"
 #include "render/output/image.hpp"
 #include "render/renderer.hpp"
@@ -18,7 +19,8 @@ class RunDisplay {
   RunDisplay() : renderers_(1) {}
 
   /// Adopts a newly loaded scene's view, and keeps `shown` on the same bodies across edits.
-  void update(const live::Snapshot& run, Presentation& shown);
+  /// Unless it is `filmed`, a running box glides from frame to frame.
+  void update(const live::Snapshot& run, Presentation& shown, bool filmed);
   void adopt_view(const View& view, Presentation& shown);
 
   /// The rings of the selection and of warnings, the overlays and the tree's cells.
@@ -36,7 +38,8 @@ class RunDisplay {
   struct Fed {
     std::string name;
     live::Shared<State> bodies, state;
-    live::Shared<Frame> frame;
+    live::Shared<Frame> frame, newest;  ///< The first is shown, or glided to.
+    Glide glide;
   };
 
   /// A run's overlays, and what they were made from.
@@ -48,7 +51,7 @@ class RunDisplay {
     std::vector<Figure> figures;
   };
 
-  void feed(const live::RunPicture& picture, std::size_t index);
+  void feed(const live::RunPicture& picture, std::size_t index, bool moving);
   Style column_style(Style style, std::size_t column, PictureSize whole) const;
 
   std::vector<Renderer> renderers_;

@@ -85,6 +85,8 @@ void back_out(const UiContext& ui) {
                      &shown.measuring}) {
     if (std::exchange(*mode, false)) return;
   }
+  if (!ui.run.activity.empty() && ui.facts.lesson == nullptr)
+    return ui.ask(WindowAction::abandon_loading);
   if (!std::exchange(shown.selected, std::nullopt)) shown.full_screen = false;
 }
 

@@ -91,6 +91,10 @@ void write_status(const std::filesystem::path& path, const UiContext& ui, const 
   const Camera& camera = ui.shown.camera;
   status["camera"] = {
       {"azimuth", camera.azimuth}, {"elevation", camera.elevation}, {"radius", camera.radius}};
+  status["box"] = {{"expanding", camera.box.expanding},
+                   {"slice", camera.box.slice},
+                   {"flight", camera.box.flight},
+                   {"flown", norm(camera.flown)}};
   const SkyView& sky = ui.shown.style.sky;
   status["sky"] = {{"from", sky.from},
                    {"toward", sky.toward},

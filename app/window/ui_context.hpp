@@ -22,6 +22,7 @@ enum class WindowAction : std::uint8_t {
   save_picture,
   save_window,
   toggle_film,
+  abandon_loading,
   choose_file,
   copy_link,  ///< Only in a page, as is the next.
   show_notices,

@@ -154,7 +154,8 @@ void Viewer::run(const StopFlag& interrupted) {
     const double seconds = clock.begin_frame();
     const bool minimised = window_->minimised();
     // Drawing must not slow a benchmark down, nor a paused window drain a battery.
-    const bool still = run_->benchmarking || (run_->paused && since_news_.seconds() > 2);
+    const bool flying = shown_.camera.box.flight > 0 && !shown_.slide;
+    const bool still = run_->benchmarking || (run_->paused && !flying && since_news_.seconds() > 2);
     const bool idle =
         still && since_input_.seconds() > 2 && !shown_.gallery && !facts_.sweep && !facts_.touring;
     Events events = window_->poll(idle || minimised ? 0.1 : 0);
@@ -170,6 +171,7 @@ void Viewer::run(const StopFlag& interrupted) {
     shown_.full_screen = events.full_screen.value_or(shown_.full_screen);
     if (!events.complaint.empty()) messages_.warn(events.complaint);
     for (const std::string& path : events.files) ui().ask(Open{path});
+    if (flying && !capture_) shown_.camera.fly(seconds);
     if (!window_->minimised()) draw_frame(events, seconds);
     if (capture_) {
       try {
@@ -195,7 +197,7 @@ void Viewer::take_news() {
   if (before != run_) since_news_ = {};
   if (!run_->scene && !run_->notices.empty()) throw InputError(run_->notices.front().text);
   messages_.hear(run_->notices);
-  attempt([&] { display_.update(*run_, shown_); });
+  attempt([&] { display_.update(*run_, shown_, capture_.has_value()); });
   if (gpu_failure() && !std::exchange(gpu_failed_, true)) attempt([&] { leave_gpu(); });
   if (run_->scene) window_->set_title(run_->scene->name + " – Orrery");
   if (speed_up_.see(*run_)) since_switch_ = {};
@@ -285,6 +287,7 @@ void Viewer::carry_out(WindowAction action) {
       if (!facts_.ffmpeg)
         messages_.tell("ffmpeg is not installed, so the frames go to numbered PNGs");
       return;
+    case WindowAction::abandon_loading: return runner_.abandon_loading();
     case WindowAction::choose_file: return window_->choose_file(shown_.folder);
     case WindowAction::copy_link: return messages_.tell(window_->page()->share(query_for(ui())));
     case WindowAction::show_notices: return window_->page()->show_notices();

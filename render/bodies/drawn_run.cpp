@@ -23,9 +23,38 @@ void DrawnRun::set_bodies(const State& state, double sign) {
   show(state);
 }
 
+void DrawnRun::set_box(const Settings& settings) {
+  if (std::exchange(box_side_, settings.box) != settings.box) note_move();
+  cosmology_ = cosmology_of(settings);
+}
+
+BoxNow DrawnRun::box() const {
+  if (!cosmology_) return {};
+  return {box_side_, expansion_of(*cosmology_).at_time(time()).a};
+}
+
+void DrawnRun::keep_frame() {
+  const std::size_t bytes = appearance_.size() * sizeof(Vertex);
+  gl::allocate(earlier_, bytes, nullptr, GL_DYNAMIC_DRAW);
+  glBindBuffer(GL_COPY_READ_BUFFER, vertices_.name());
+  glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_ARRAY_BUFFER, 0, 0, static_cast<GLsizeiptr>(bytes));
+  earlier_time_ = time_;
+}
+
+void DrawnRun::set_glide(double share) {
+  if (std::exchange(glide_, share) != share) note_move();
+}
+
+void DrawnRun::note_move() {
+  static std::int64_t moves_of_all_runs = 0;
+  moves_ = ++moves_of_all_runs;
+}
+
 void DrawnRun::take(const Frame& frame, bool allow_interop) {
   vertices_.fill(frame, allow_interop);
   time_ = frame.time;
+  glide_ = 1;
+  note_move();
   starting_over_ = false;
   const std::size_t stride = (frame.size / sample_size) | 1U;  // odd: scenes interleave in twos
   std::vector<Vertex> some((frame.size + stride - 1) / stride);
@@ -143,15 +172,19 @@ Axes DrawnRun::anchor(const Camera& camera) const {
   return axes;
 }
 
-void DrawnRun::draw_points() const {
+void DrawnRun::add_points() const {
   glBindVertexArray(layout_.name());
   glBindBuffer(GL_ARRAY_BUFFER, vertices_.name());
   glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
   glBindBuffer(GL_ARRAY_BUFFER, looks_.name());
   glVertexAttribIPointer(1, 4, GL_UNSIGNED_BYTE, 0, nullptr);
-  glEnableVertexAttribArray(0);
-  glEnableVertexAttribArray(1);
+  glBindBuffer(GL_ARRAY_BUFFER, glide_ < 1 ? earlier_.name() : vertices_.name());
+  glVertexAttribPointer(2, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), nullptr);
+  for (const GLuint attribute : {0, 1, 2}) glEnableVertexAttribArray(attribute);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE);
   glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(appearance_.size()));
+  glDisable(GL_BLEND);
 }
 
 }  // namespace orrery

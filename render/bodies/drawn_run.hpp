@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <vector>
@@ -18,6 +19,11 @@ class DrawnRun {
   /// `sign` is that of the run's steps.
   void set_bodies(const State& state, double sign = 1);
   void set_fixed_potential(bool present) { centre_.set_fixed_potential(present); }
+  /// Takes the box and its universe, or that there is none.
+  void set_box(const Settings& settings);
+  /// The next frame of a box is not shown at once: `set_glide` moves the bodies there.
+  void keep_frame();
+  void set_glide(double share);
   void show(const Frame& frame, bool allow_interop);
   void show(const State& state);
   void forget_tracks();
@@ -32,10 +38,18 @@ class DrawnRun {
   /// Those of the camera's pair at some time; the simulation's own if it has none.
   Axes corotating_axes(const Camera& camera, double time) const;
 
-  void draw_points() const;
+  /// Adds the sprites of the program in use to the bound framebuffer.
+  void add_points() const;
 
   const Appearance& appearance() const { return appearance_; }
-  double time() const { return time_; }
+  double time() const { return std::lerp(earlier_time_, time_, glide_); }
+  /// Of a box, whose clock shows the redshift and the age.
+  const std::optional<Cosmology>& cosmology() const { return cosmology_; }
+  BoxNow box() const;
+  /// The share of their way from the frame that was kept that the bodies have gone.
+  double glide() const { return glide_; }
+  /// Differs whenever the bodies have moved, and from that of any other run.
+  std::int64_t moves() const { return moves_; }
   /// Tracks hold times and velocities multiplied by this, so that their time always rises.
   double sign() const { return sign_; }
   double track_time() const { return sign_ * time_; }
@@ -47,6 +61,7 @@ class DrawnRun {
  private:
   void take(const Frame& frame, bool allow_interop);
   void sample_planets();
+  void note_move();
 
   Appearance appearance_;
   double time_ = 0, sign_ = 1;
@@ -56,6 +71,11 @@ class DrawnRun {
   CentreOfMass centre_;
   Frame host_frame_;
   VertexBuffer vertices_;
+  double box_side_ = 0;
+  std::optional<Cosmology> cosmology_;
+  gl::Buffer earlier_;  ///< The frame that was kept.
+  double earlier_time_ = 0, glide_ = 1;
+  std::int64_t moves_ = 0;
   gl::Buffer looks_;
   gl::VertexArray layout_;
 };

@@ -20,6 +20,12 @@ Vec3 middle_of(const std::vector<Vec3>& points, double outliers) {
 }  // namespace
 
 void fit_camera(Camera& camera, const DrawnRun& drawn_run, const Palette& palette) {
+  if (const double side = drawn_run.box().side; side > 0) {
+    const bool anchored = camera.follow || camera.follow_centre_of_mass || camera.corotate;
+    camera.centre = anchored ? Vec3{} : Vec3{side, side, side} / 2;
+    camera.radius = (camera.box.slice > 0 ? 0.64 : 0.8) * side;
+    return;
+  }
   const Axes anchor = drawn_run.anchor(camera);
   std::vector<Vec3> points;
   for (const SampledBody& body : drawn_run.sample()) {
@@ -52,7 +58,7 @@ std::optional<Hit> nearest_body(const DrawnRun& drawn_run, const Palette& palett
   std::optional<Hit> best;
   for (std::size_t i = 0; i < appearance.size(); ++i) {
     if (!palette.shows(appearance.looks[i])) continue;
-    const auto at = lens.project({vertices[i].x, vertices[i].y, vertices[i].z});
+    const auto at = lens.project_body({vertices[i].x, vertices[i].y, vertices[i].z});
     if (!at || std::abs(at->x - click.x) > reach) continue;
     double distance = std::hypot(at->x - click.x, at->y - click.y);
     if (distance > reach) continue;

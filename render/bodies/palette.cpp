@@ -33,7 +33,8 @@ Colour Palette::colour(const Look& look, double speed) const {
     case ColourBy::speed:
       return colour_map((speed - speeds.slowest) / (speeds.fastest - speeds.slowest));
     case ColourBy::mass: return colour_map(look.mass / 255.0);
-    case ColourBy::component: break;
+    case ColourBy::component:
+    case ColourBy::density: break;  // which only the picture of a crowd knows
   }
   return colours[look.component];
 }

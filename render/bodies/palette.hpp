@@ -11,6 +11,9 @@ namespace orrery {
 /// From deep blue through rose to pale gold, for 0 to 1. It has no dark end to be lost on black.
 Colour colour_map(double place);
 
+/// The densities at the ends of that map, over the mean of a box.
+inline constexpr Range coloured_densities{1, 300};
+
 /// The speeds at the ends of the colour map.
 struct SpeedRange {
   double slowest = 0, fastest = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>  // TEMPORARY
 #include <stdexcept>
 
 #include "render/context.hpp"
@@ -17,16 +18,32 @@ std::span<const EmbeddedFile> embedded_shaders();
 namespace gl {
 namespace {
 
-void attach(GLuint program, GLenum stage, std::string_view file) {
+/// With the files that it includes, which GLSL itself cannot do.
+std::string shader_text(std::string_view file) {
   const auto shaders = embedded_shaders();
   const auto found = std::find_if(shaders.begin(), shaders.end(),
                                   [&](const EmbeddedFile& shader) { return shader.path == file; });
   if (found == shaders.end()) throw std::logic_error(fmt::format("no shader {}", file));
+  std::string text(found->bytes);
+  if (const char* dir = std::getenv("SHADERS")) {
+    std::ifstream in(std::string(dir) + "/" + std::string(file));
+    std::getline(in, text, '\0');
+  }  // TEMPORARY
+  constexpr std::string_view include = "#include \"";
+  for (std::size_t at = text.find(include); at != std::string::npos; at = text.find(include)) {
+    const std::size_t name = at + include.size(), end = text.find('"', name);
+    text.replace(at, end + 1 - at, shader_text(text.substr(name, end - name)));
+  }
+  return text;
+}
+
+void attach(GLuint program, GLenum stage, std::string_view file) {
+  const std::string whole = shader_text(file);
   // A file's first line names the desktop's version of the language.
   const std::string text = fmt::format(
       "{}\n#ifdef GL_ES\nprecision highp float; precision highp int; precision highp sampler2D;\n"
       "#endif\n#line 2{}",
-      gl_info().shader_version, found->bytes.substr(found->bytes.find('\n')));
+      gl_info().shader_version, whole.substr(whole.find('\n')));
   const char* source = text.c_str();
   const GLuint shader = glCreateShader(stage);
   glAttachShader(program, shader);
@@ -130,10 +147,24 @@ Target::Target(PictureSize size, GLint format) : texture_(size, format) {
   }
 }
 
+void Target::clear() const {
+  bind();
+  glClearColor(0, 0, 0, 0);
+  glClear(GL_COLOR_BUFFER_BIT);
+}
+
 void Target::bind() const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
   glViewport(0, 0, size().width, size().height);
 }
+
+void Cover::draw() const {
+  glBindVertexArray(no_vertices_.name());
+  glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+// Half floats stop counting at 2,048, which the stars in a pixel of a galaxy's core exceed.
+GLint format_for_sums() { return gl_info().adds_floats ? GL_RGBA32F : GL_RGBA16F; }
 
 KeepFramebuffer::KeepFramebuffer() {
   glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &draw_);

@@ -47,6 +47,7 @@ class Program {
 
   // Of the program in use.
   void set(const char* name, int value) const { glUniform1i(uniform(name), value); }
+  void set_integers(const char* name, int x, int y) const { glUniform2i(uniform(name), x, y); }
   void set(const char* name, double value) const;
   void set(const char* name, double x, double y) const;
   void set(const char* name, const Vec3& value) const;
@@ -77,6 +78,8 @@ class Target {
 
   /// For drawing and reading, with the viewport covering it.
   void bind() const;
+  /// Binds it, and fills it with zeros.
+  void clear() const;
   const Texture& texture() const { return texture_; }
   PictureSize size() const { return texture_.size(); }
 
@@ -84,6 +87,18 @@ class Target {
   Texture texture_;
   Object<Kind::framebuffer> framebuffer_;
 };
+
+/// Runs the program in use, whose vertex shader is cover.vert, for each pixel of the viewport.
+class Cover {
+ public:
+  void draw() const;
+
+ private:
+  VertexArray no_vertices_;
+};
+
+/// The most precise format of textures in which this driver can add.
+GLint format_for_sums();
 
 /// Tells, without waiting, whether the GPU has done all that it was given before.
 class Fence {

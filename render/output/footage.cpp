@@ -7,6 +7,7 @@
 #include "render/bodies/appearance.hpp"
 #include "render/bodies/track.hpp"
 #include "sim/events/stops.hpp"
+#include "sim/model/box.hpp"
 
 namespace orrery {
 namespace {
@@ -22,6 +23,7 @@ class RendererFeed {
         has_planets_(!Appearance(state).planets.empty()) {
     renderer_.set_direction(settings);
     renderer_.set_bodies(state, run_);
+    renderer_.set_box(settings, run_);
   }
 
   void show(const Frame& frame) { renderer_.show(frame, run_); }
@@ -116,17 +118,25 @@ class LiveFootage final : public Footage {
   Frame frame_;
 };
 
-State state_between(const State& before, const State& after, double time) {
+State state_between(const State& before, const State& after, double time,
+                    const Settings& settings) {
   State state = before;
   state.time = time;
   const double share = (time - before.time) / (after.time - before.time);
+  // In a box, positions change at the velocities over the scale factor.
+  const auto scale_at = [&](double when) {
+    return settings.box > 0 ? epoch_of(settings, when).a : 1;
+  };
+  const double first = scale_at(before.time), last = scale_at(after.time), now = scale_at(time);
   for (std::size_t i = 0; i < state.size(); ++i) {
-    const Waypoint from{before.time, before.position[i], before.velocity[i]};
-    const Waypoint to{after.time, after.position[i], after.velocity[i]};
+    const Vec3 way = after.position[i] - before.position[i];
+    const Vec3 end = after.position[i] + (nearest_image(way, settings) - way);
+    const Waypoint from{before.time, before.position[i], before.velocity[i] / first};
+    const Waypoint to{after.time, end, after.velocity[i] / last};
     if (from.time < to.time ? joined(from, to) : joined(to, from)) {
       const Waypoint between = interpolate(from, to, time);
       state.position[i] = between.position;
-      state.velocity[i] = between.velocity;
+      state.velocity[i] = between.velocity * now;
     } else {  // a curve would fling it far outside its orbit
       state.position[i] += (to.position - from.position) * share;
     }
@@ -158,14 +168,14 @@ class RecordedFootage final : public Footage {
     if (feed_.before(before_.time, time) && index_ + 1 < times_.size()) {
       if (!has_after_) trajectory_.read_frame(index_ + 1, after_);
       has_after_ = true;
-      feed_.show(state_between(before_, after_, time));
+      feed_.show(state_between(before_, after_, time, trajectory_.settings(index_)));
     }
   }
 
   std::pair<State, Settings> present() override {
     const bool between = has_after_ && time_ > before_.time;
-    return {between ? state_between(before_, after_, time_) : before_,
-            trajectory_.settings(index_)};
+    const Settings settings = trajectory_.settings(index_);
+    return {between ? state_between(before_, after_, time_, settings) : before_, settings};
   }
 
  private:

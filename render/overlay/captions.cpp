@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -64,7 +64,8 @@ TextStyle small_text(const Sheet& sheet) {
   return {14 * sheet.text_scale(), sheet.style.high_contrast ? Font::bold : Font::text};
 }
 
-Area draw_heading(const Sheet& sheet, double time, const Area& area) {
+Area draw_heading(const Sheet& sheet, const DrawnRun& drawn_run, const Area& area) {
+  const double time = drawn_run.time();
   Area covered{area.left, area.top, 0, 0};
   const auto add_line = [&](const std::string& text, const TextStyle& font, const Ink& ink) {
     const TextRun run = sheet.canvas.lay_out(text, font);
@@ -73,7 +74,7 @@ Area draw_heading(const Sheet& sheet, double time, const Area& area) {
     covered.height += 1.3 * font.size;
   };
   if (sheet.style.clock) {
-    const std::optional<Cosmology>& cosmology = sheet.style.cosmology;
+    const std::optional<Cosmology>& cosmology = drawn_run.cosmology();
     add_line(cosmology ? epoch_text({.cosmology = *cosmology}, time)
                        : clock_text(time, sheet.style.units),
              {22 * sheet.text_scale(), Font::bold}, sheet.text_ink());
@@ -86,13 +87,16 @@ Area draw_heading(const Sheet& sheet, double time, const Area& area) {
   return covered;
 }
 
-Area draw_scale_bar(const Sheet& sheet, const Lens& lens, const Area& area) {
+Area draw_scale_bar(const Sheet& sheet, const Sitting& sitting, const Area& area) {
+  const Lens& lens = sitting.lens;
+  const bool comoving = lens.cutout().side > 0 && !sitting.camera.box.expanding;
   const double longest = std::min(200 * sheet.scale(), area.width / 3);
-  const double limit = longest / lens.pixels_per_length();
+  const double pixels_per_length = lens.pixels_per_length() / lens.stretch();
+  const double limit = longest / pixels_per_length;
   const double factor =
       shown_unit(limit, Quantity::length, sheet.style.units, sheet.style.shown_units).factor;
   const double length = round_length(limit * factor) / factor;
-  const double pixels = length * lens.pixels_per_length();
+  const double pixels = length * pixels_per_length;
   const double width = std::max(1.0, std::round(1.4 * sheet.line_scale()));
   const double left = std::round(area.left) + width / 2;
   const double y = std::round(area.bottom()) - width / 2;
@@ -103,8 +107,8 @@ Area draw_scale_bar(const Sheet& sheet, const Lens& lens, const Area& area) {
     sheet.canvas.line({x, y - tick}, {x, y}, width, sheet.quiet_ink());
   }
   const TextStyle font = small_text(sheet);
-  const TextRun label =
-      sheet.canvas.lay_out(typeset(length, Quantity::length, sheet.style, 3), font);
+  const std::string text = typeset(length, Quantity::length, sheet.style, 3);
+  const TextRun label = sheet.canvas.lay_out(comoving ? tr("{0}, comoving", {text}) : text, font);
   sheet.canvas.text(label, {left + std::max(0.0, pixels - label.width) / 2, y - 1.7 * tick},
                     sheet.text_ink());
   const double height = 2 * tick + font.size;
@@ -178,6 +182,13 @@ Area draw_legend(const Sheet& sheet, const Sitting& sitting, const Area& area, b
   if (sitting.palette.by == ColourBy::mass) {
     return bar(translatable("mass"), Quantity::mass, appearance.lightest, appearance.heaviest);
   }
+  if (sitting.palette.by == ColourBy::density) {
+    return draw_colour_bar(
+        sheet,
+        {translatable("density over the mean"), fmt::to_string(coloured_densities.lowest),
+         fmt::to_string(coloured_densities.highest)},
+        area);
+  }
   if (!twins) return draw_swatches(sheet, legend_rows(appearance, sitting.palette), area);
   return draw_swatches(sheet,
                        {{style.run_names[0], twin_colours[0]},
@@ -195,16 +206,21 @@ std::vector<Area> draw_captions(const Sheet& sheet, const Sitting& sitting, cons
                    area.height - 2 * margin};
   const bool cramped = std::min(inner.width / 2, inner.height) < 80 * sheet.text_scale();
   if (cramped && sheet.style.clock) return {};
-  std::vector<Area> covered{draw_heading(sheet, sitting.drawn_run.time(), inner)};
+  std::vector<Area> covered{draw_heading(sheet, sitting.drawn_run, inner)};
   if (cramped) return covered;  // the title alone, which tells a twin's narrow column from the next
-  if (sheet.style.scale_bar) covered.push_back(draw_scale_bar(sheet, sitting.lens, inner));
+  if (sheet.style.scale_bar) covered.push_back(draw_scale_bar(sheet, sitting, inner));
   if (sheet.style.legend) covered.push_back(draw_legend(sheet, sitting, inner, overlaid_twins));
   return covered;
 }
 
-Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run) {
+Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run,
+                   std::span<const DrawnRun> both) {
   const TextStyle font{17 * sheet.text_scale(), Font::bold};
-  const TextRun name = sheet.canvas.lay_out(sheet.style.run_names.at(run), font);
+  std::string text = tr(sheet.style.run_names.at(run));
+  const std::optional<Cosmology>& cosmology = both[run].cosmology();
+  if (sheet.style.clock && cosmology && both[0].cosmology() != both[1].cosmology())
+    text += ": " + age_text({.cosmology = *cosmology}, both[run].time());
+  const TextRun name = sheet.canvas.lay_out(text, font);
   const double clock_height = sheet.style.clock ? 30 * sheet.text_scale() : 0;
   const Area box{half.centre().x - name.width / 2, half.top + 26 * sheet.scale() + clock_height,
                  name.width, font.size};

@@ -37,7 +37,7 @@ std::optional<Outline> outline_of(const Sheet& sheet, const Sitting& sitting, st
   const Appearance& appearance = sitting.drawn_run.appearance();
   const Track* track = sitting.drawn_run.track(body);
   if (track == nullptr || appearance.looks[body].gone != 0) return std::nullopt;
-  const auto at = sitting.lens.project(track->now().position);
+  const auto at = sitting.lens.project_body(track->now().position);
   if (!at) return std::nullopt;
   for (const Planet& planet : appearance.planets) {
     if (planet.index != body) continue;
@@ -70,6 +70,26 @@ void SpacePen::lift() {
   sheet_.canvas.stroke(points_);
   points_.clear();
   last_.reset();
+}
+
+void draw_box_edges(const Sheet& sheet, const Lens& lens) {
+  const Cutout& cutout = lens.cutout();
+  if (cutout.side == 0 || cutout.ball) return;
+  const auto corner = [&](int number) {
+    Vec3 at = cutout.middle;
+    for (int axis = 0; axis < 3; ++axis)
+      at[axis] += (number & (1 << axis)) != 0 ? cutout.half[axis] : -cutout.half[axis];
+    return at;
+  };
+  const Ink ink{sheet.quiet_ink().colour, 0.16};
+  SpacePen pen(sheet, lens);
+  for (int from = 0; from < 8; ++from) {
+    for (const int step : {1, 2, 4}) {
+      if ((from & step) != 0) continue;
+      for (const int end : {from, from + step}) pen.draw_to(corner(end), ink, sheet.line_scale());
+      pen.lift();
+    }
+  }
 }
 
 void draw_cells(const Sheet& sheet, const Lens& lens, std::span<const TreeCell> cells) {

@@ -68,6 +68,8 @@ std::vector<Tag> name_planets(const Sheet& sheet, const Sitting& sitting,
 void draw_figures(const Sheet& sheet, const Sitting& sitting, std::span<const Figure> figures,
                   bool over_discs, std::vector<Tag>& tags);
 
+/// Of the part of a box that shows, if it is seen from outside.
+void draw_box_edges(const Sheet& sheet, const Lens& lens);
 void draw_cells(const Sheet& sheet, const Lens& lens, std::span<const TreeCell> cells);
 void draw_polylines(const Sheet& sheet, const Lens& lens, std::span<const Polyline> lines);
 void draw_selection(const Sheet& sheet, const Sitting& sitting, std::size_t selected);
@@ -77,7 +79,8 @@ void draw_warning(const Sheet& sheet, const Sitting& sitting, std::size_t body);
 /// clock and title first.
 std::vector<Area> draw_captions(const Sheet& sheet, const Sitting& sitting, const Area& area,
                                 bool overlaid_twins);
-/// Over one of two halves, in its run's colour.
-Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run);
+/// Over one of two halves, in its run's colour, and with its age if the two universes differ.
+Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run,
+                   std::span<const DrawnRun> both);
 
 }  // namespace orrery

@@ -3,20 +3,16 @@
 #include <optional>
 #include <vector>
 
-#include "render/bodies/palette.hpp"
+#include "render/bodies/sprite_program.hpp"
 #include "render/stars/exposure.hpp"
 
 namespace orrery {
-
-inline constexpr Colour night_sky{0.008F, 0.010F, 0.022F};
 
 /// Turns a crowd into a picture. Small sprites add up in floating point; a pyramid of ever coarser
 /// copies gives the glow, wide where stars are sparse and tight where they are dense; a tone curve
 /// brings both to the screen. The first three steps bind framebuffers of their own.
 class Starlight {
  public:
-  Starlight();
-
   void clear(PictureSize size);
   /// `corner` is where this picture begins in the lens's pixels.
   void add(const DrawnRun& drawn_run, const Palette& palette, const Lens& lens, Pixel corner,
@@ -36,18 +32,15 @@ class Starlight {
     gl::Target mean, glow;
   };
 
-  void load_colours(const Palette& palette) const;
-  void cover_viewport() const;
   void request_patches();
   std::optional<Exposure> meter_patches() const;
 
-  gl::Program sprites_{"star.vert", "star.frag"};
+  SpriteProgram sprites_{"star.vert", "star.frag"};
   gl::Program shrink_{"cover.vert", "shrink.frag"};
   gl::Program spread_{"cover.vert", "spread.frag"};
   gl::Program develop_{"cover.vert", "develop.frag"};
-  gl::VertexArray no_vertices_;
-  GLint format_;  ///< Of every texture.
-  gl::Texture colours_;
+  gl::Cover cover_;
+  GLint format_ = gl::format_for_sums();  ///< Of every texture.
   std::optional<gl::Target> light_;
   std::vector<Level> levels_;                 ///< From a quarter of the size down.
   double sprite_radius_ = 1, star_gain_ = 1;  ///< Of a usual star, in the crowd last added.

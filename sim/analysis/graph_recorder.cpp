@@ -114,19 +114,6 @@ std::vector<Curve> rotation_curves(const RotationCurve& rotation) {
   return curves;
 }
 
-/// Up to the shortest wave that the first lattice holds.
-std::vector<Curve> power_curves(const State& state, const Settings& settings) {
-  std::vector<Curve> curves{{translatable("measured"), {{1, 1, 1}}, {}, true},
-                            {"linear theory", {{0.7F, 0.55F, 1}}}};
-  for (const PowerBin& bin : power_spectrum(state, settings)) {
-    if (bin.k > 0.99 * std::numbers::pi / mean_spacing(settings, state.size())) break;
-    if (bin.power > 0) curves[0].points.push_back({bin.mean_k, bin.power});
-    if (bin.linear > 0) curves[1].points.push_back({bin.mean_k, bin.linear});
-  }
-  std::erase_if(curves, [](const Curve& one) { return one.points.empty(); });
-  return curves;
-}
-
 /// The hardest are named.
 std::vector<Curve> binary_curves(const State& state, const Settings& settings) {
   constexpr std::size_t most_named = 3;
@@ -175,6 +162,18 @@ std::optional<double> middle_of_transit(const State& before, const State& after,
 }  // namespace
 
 const GraphRow& graph_row(GraphKind kind) { return graph_rows.at(static_cast<std::size_t>(kind)); }
+
+std::vector<Curve> power_curves(const State& state, const Settings& settings) {
+  std::vector<Curve> curves{{translatable("measured"), {{1, 1, 1}}, {}, true},
+                            {"linear theory", {{0.7F, 0.55F, 1}}}};
+  for (const PowerBin& bin : power_spectrum(state, settings)) {
+    if (bin.k > 0.99 * std::numbers::pi / mean_spacing(settings, state.size())) break;
+    if (bin.power > 0) curves[0].points.push_back({bin.mean_k, bin.power});
+    if (bin.linear > 0) curves[1].points.push_back({bin.mean_k, bin.linear});
+  }
+  std::erase_if(curves, [](const Curve& one) { return one.points.empty(); });
+  return curves;
+}
 
 GraphRecorder::GraphRecorder(GraphKind kind, const Analysis& analysis)
     : kind_(kind), analysis_(relevant_part(kind, analysis)), title_(graph_row(kind).title) {}
@@ -246,7 +245,12 @@ Graph GraphRecorder::graph() const {
   } else if (kind_ == GraphKind::power_spectrum) {
     graph.x = {"k [h/Mpc]", Measured::number, true};
     graph.y.logarithmic = true;
-    if (latest_ && settings_.box > 0) graph.curves = power_curves(*latest_, settings_);
+    if (given_) {
+      graph.curves = *given_;
+      graph.needs = "No data yet";
+    } else if (latest_ && settings_.box > 0) {
+      graph.curves = power_curves(*latest_, settings_);
+    }
   }
   graph.y.logarithmic |= kind_ == GraphKind::binaries || kind_ == GraphKind::cluster_radii;
   return graph;

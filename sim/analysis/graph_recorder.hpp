@@ -36,6 +36,10 @@ inline bool is_against_time(GraphKind kind) {
          kind != GraphKind::binaries && kind != GraphKind::power_spectrum;
 }
 
+/// A box's spectrum and that of linear theory, up to the shortest wave that its first lattice
+/// holds. It needs only the time, the masses and the positions.
+std::vector<Curve> power_curves(const State& state, const Settings& settings);
+
 /// Builds one plot of one run from the states that it is given.
 class GraphRecorder {
  public:
@@ -49,6 +53,8 @@ class GraphRecorder {
   void add(const std::shared_ptr<const State>& state, const Settings& settings);
   /// A state does not hold the total energies.
   void add(double time, const Diagnostics& totals, const Settings& settings);
+  /// For a plot of one moment whose curves are measured elsewhere. It then measures none itself.
+  void show(std::vector<Curve> curves) { given_ = std::move(curves); }
   const std::shared_ptr<const State>& latest() const { return latest_; }
 
   /// In the run's units.
@@ -72,6 +78,7 @@ class GraphRecorder {
   GraphKind kind_;
   Analysis analysis_;  ///< Only what matters to this kind.
   std::vector<Curve> curves_;
+  std::optional<std::vector<Curve>> given_;
   std::map<std::int64_t, Apse> apses_;
   std::string title_;
   std::shared_ptr<const State> latest_;

@@ -112,7 +112,7 @@ void take_box(const BoxReading& box, const UnitSizes& sizes, Scene& scene) {
   scene.settings = overridden(scene.settings, {{"box", fmt::format("{:.14g}", side)},
                                                {"cosmology", cosmology_text(box.cosmology)}});
   scene.state.time = expansion_of(box.cosmology).at_scale(box.a).time;
-  scene.view.colour_by = ColourBy::speed;
+  scene.view.colour_by = ColourBy::density;
 }
 
 Scene scene_of(Reading reading, const fs::path& path, const Overrides& stated,

@@ -114,6 +114,8 @@ void convert_units(Scene& scene, Units to) {
   View& view = scene.view;
   view.radius *= by.length;
   view.centre *= by.length;
+  view.box.slice *= by.length;
+  view.box.flight *= by.length;
   for (double* time : {&view.speed, &view.duration, &view.trail}) *time *= by.time;
   if (view.histogram) {
     for (double& end : *view.histogram) end *= by.length;
@@ -133,11 +135,11 @@ void apply_settings(Scene& scene, Overrides stated) {
   stated.erase("units");  // which would also reset G
   const Settings before = scene.settings;
   scene.settings = overridden(scene.settings, stated);
-  if (scene.settings.box != before.box || scene.settings.cosmology != before.cosmology ||
-      scene.settings.spectrum != before.spectrum) {
-    throw InputError(
-        "--box, --cosmology and --spectrum are for a new start, such as that of cosmic-web; these "
-        "bodies have theirs");
+  for (const SettingRow& row : setting_rows()) {
+    if (row.fixed != Fixed::with_the_box || row.get(scene.settings) == row.get(before)) continue;
+    throw InputError(fmt::format(
+        "--{} is for a new start, such as that of cosmic-web; these bodies cannot be given another",
+        row.key));
   }
   Choices& choices = scene.choices;
   choices.open = without(choices.open, stated);

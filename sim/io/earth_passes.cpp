@@ -47,7 +47,7 @@ bool has_joint_earth(const Scene& scene) {
   return scene.epoch && joint_earth_in(scene.state, heaviest_body(scene.state));
 }
 
-void refuse_passes_of_joint_earth(const Scene& scene, double until) {
+void refuse_passes_of_joint_earth(const Scene& scene, double until, const StopFlag& stop) {
   const std::optional<Calendar> calendar = calendar_of(scene);
   if (!calendar || !calendar->in_icrf) return;
   const State& start = scene.state;
@@ -85,7 +85,7 @@ void refuse_passes_of_joint_earth(const Scene& scene, double until) {
       soonest = std::min(soonest, (distance - near / 2) / fastest);
     }
     const double span = std::min(soonest, left);
-    run_exactly(state, scene.settings, state.time + sign * span);
+    run_exactly(state, scene.settings, state.time + sign * span, stop);
     left -= span;
   }
 }

@@ -146,12 +146,15 @@ Epoch epoch_of(const Settings& settings, double time) {
   return expansion_of(settings.cosmology).at_time(time);
 }
 
+std::string age_text(const Settings& settings, double time) {
+  const double age = time / settings.cosmology.h * unit_system(Units::cosmic).seconds;
+  return format_quantity(age, Quantity::time, Units::si, 3);
+}
+
 std::string epoch_text(const Settings& settings, double time) {
   if (time == 0) return "";
   const double redshift = std::round(1e3 * epoch_of(settings, time).redshift()) / 1e3 + 0.0;
-  const double age = time / settings.cosmology.h * unit_system(Units::cosmic).seconds;
-  return fmt::format("z = {:.3g}, {}", redshift,
-                     format_quantity(age, Quantity::time, Units::si, 3));
+  return fmt::format("z = {:.3g}, {}", redshift, age_text(settings, time));
 }
 
 bool names_epoch(std::string_view text) {

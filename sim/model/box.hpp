@@ -53,6 +53,9 @@ void require_sound_box(const State& state, const Settings& settings);
 
 Epoch epoch_of(const Settings& settings, double time);
 
+/// "8.6 Gyr".
+std::string age_text(const Settings& settings, double time);
+
 /// "z = 0.5, 8.6 Gyr".
 std::string epoch_text(const Settings& settings, double time);
 

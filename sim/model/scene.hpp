@@ -12,8 +12,18 @@
 
 namespace orrery {
 
-enum class ColourBy : std::uint8_t { component, speed, mass };
+enum class ColourBy : std::uint8_t { component, speed, mass, density };
 enum class TwinLayout : std::uint8_t { overlaid, side_by_side };
+
+/// How a periodic box is looked at. Its lengths are comoving.
+struct BoxView {
+  bool expanding = false;  ///< The box grows with the universe, and has its usual size today.
+  double slice = 0;        ///< The thickness of the only layer that shows; 0 shows all.
+  /// The length flown in a second: by the slice if there is one, and otherwise by the eye.
+  double flight = 0;
+
+  friend bool operator==(const BoxView&, const BoxView&) = default;
+};
 
 /// How a scene is best looked at. Bodies are named by their index in the State.
 struct View {
@@ -34,6 +44,7 @@ struct View {
   std::optional<std::size_t> trails_about;  ///< Trails show motion relative to this body.
   Analysis analysis;
   SkyView sky;
+  BoxView box;
 
   friend bool operator==(const View&, const View&) = default;
 };

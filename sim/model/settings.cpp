@@ -55,6 +55,11 @@ SettingRow text(std::string_view key, std::string_view form, decltype(SettingRow
   return {key, SettingRow::Type::text, help, {}, std::move(get), std::move(set), {}, form};
 }
 
+SettingRow fixed(Fixed when, SettingRow row) {
+  row.fixed = when;
+  return row;
+}
+
 template <class Row>
 std::string summaries(std::span<const Row> rows) {
   std::vector<std::string> all;
@@ -140,9 +145,12 @@ std::vector<SettingRow> model_rows() {
   static const std::string forces_help =
       fmt::format("One more force: {}. none leaves out the scene's own.", summaries(force_rows()));
   return {
-      choice("units", &Settings::units, {"nbody", "solar", "cluster", "galactic", "si", "cosmic"},
-             "nbody (G = 1), solar (au, day, Msun), cluster (pc, km/s, Msun), galactic (kpc, km/s, "
-             "1e10 Msun), si, or for a box cosmic (Mpc/h, km/s, 1e10 Msun/h)."),
+      fixed(Fixed::once_loaded,
+            choice("units", &Settings::units,
+                   {"nbody", "solar", "cluster", "galactic", "si", "cosmic"},
+                   "nbody (G = 1), solar (au, day, Msun), cluster (pc, km/s, Msun), galactic (kpc, "
+                   "km/s, "
+                   "1e10 Msun), si, or for a box cosmic (Mpc/h, km/s, 1e10 Msun/h).")),
       number("G", &Settings::G, positive,
              "The gravitational constant; follows from the units unless given.",
              dimension::gravity),
@@ -174,17 +182,20 @@ std::vector<SettingRow> model_rows() {
           "encounter=BODY:D and encounter=BODY:OTHER:D heed only those."),
       choice("direction", &Settings::direction, {"forward", "backward"},
              "Of time: backward finds where the bodies came from."),
-      number("box", &Settings::box, {0, 1e5},
-             "The comoving side of a periodic, expanding box, in Mpc/h; 0 is open space.",
-             dimension::length),
-      text(
-          "cosmology", "KEY=VALUE,...",
-          [](const Settings& settings) { return cosmology_text(settings.cosmology); },
-          [](Settings& settings, std::string_view value) {
-            set_cosmology(settings.cosmology, value);
-          },
-          "Of a box: omega_m, omega_lambda, h, w0 and wa, and for its first ripples omega_b, n_s "
-          "and sigma_8."),
+      fixed(Fixed::with_the_box,
+            number("box", &Settings::box, {0, 1e5},
+                   "The comoving side of a periodic, expanding box, in Mpc/h; 0 is open space.",
+                   dimension::length)),
+      fixed(Fixed::with_the_box,
+            text(
+                "cosmology", "KEY=VALUE,...",
+                [](const Settings& settings) { return cosmology_text(settings.cosmology); },
+                [](Settings& settings, std::string_view value) {
+                  set_cosmology(settings.cosmology, value);
+                },
+                "Of a box: omega_m, omega_lambda, h, w0 and wa, and for its first ripples omega_b, "
+                "n_s "
+                "and sigma_8.")),
   };
 }
 
@@ -241,17 +252,22 @@ std::vector<SettingRow> execution_rows() {
 
 std::vector<SettingRow> source_rows() {
   return {
-      number("bodies", &Settings::bodies, {1, max_bodies},
-             "How many bodies a generated scene has; by default a number that suits this machine."),
-      number("seed", &Settings::seed, non_negative, "Seeds a generated scene's random numbers."),
-      text(
-          "columns", "TEXT", [](const Settings& settings) { return settings.columns; },
-          [](Settings& settings, std::string_view value) { settings.columns = value; },
-          "The order of a table's columns, such as x,y,z,vx,vy,vz,mass."),
-      text(
-          "spectrum", "FILE", [](const Settings& settings) { return settings.spectrum; },
-          [](Settings& settings, std::string_view value) { settings.spectrum = value; },
-          "A table of k and P at z = 0, as CAMB and CLASS write it, for the ripples of a new box."),
+      fixed(Fixed::once_loaded, number("bodies", &Settings::bodies, {1, max_bodies},
+                                       "How many bodies a generated scene has; by default a number "
+                                       "that suits this machine.")),
+      fixed(Fixed::once_loaded, number("seed", &Settings::seed, non_negative,
+                                       "Seeds a generated scene's random numbers.")),
+      fixed(Fixed::once_loaded,
+            text(
+                "columns", "TEXT", [](const Settings& settings) { return settings.columns; },
+                [](Settings& settings, std::string_view value) { settings.columns = value; },
+                "The order of a table's columns, such as x,y,z,vx,vy,vz,mass.")),
+      fixed(Fixed::with_the_box,
+            text(
+                "spectrum", "FILE", [](const Settings& settings) { return settings.spectrum; },
+                [](Settings& settings, std::string_view value) { settings.spectrum = value; },
+                "A table of k and P at z = 0, as CAMB and CLASS write it, for the ripples of a new "
+                "box.")),
   };
 }
 
@@ -271,8 +287,9 @@ std::vector<SettingRow> make_rows() {
 
 bool same_forces(const Settings& a, const Settings& b) {
   // A box's budget is part of its integrator's memory, which these would lose.
-  const bool same_budget = a.box == 0 || (a.solver == b.solver && a.direction == b.direction &&
-                                          &integrator_of(a) == &integrator_of(b));
+  const bool same_budget =
+      a.box == 0 || (a.solver == b.solver && a.direction == b.direction &&
+                     a.cosmology == b.cosmology && &integrator_of(a) == &integrator_of(b));
   return same_budget && a.G == b.G && a.forces == b.forces &&
          a.galactic_frame == b.galactic_frame && softening_text(a) == softening_text(b) &&
          a.softening_law == b.softening_law;
@@ -352,6 +369,16 @@ Settings overridden(Settings settings, const Overrides& overrides) {
     }
   }
   return settings;
+}
+
+Settings stand_in_for_source(const Overrides& stated) {
+  const bool needs_box = std::ranges::any_of(stated, [](const auto& one) {
+    const auto& [key, value] = one;
+    return (is_setting(key) && setting_row(key).fixed == Fixed::with_the_box) ||
+           (key == "solver" && value == "mesh") || value.ends_with("/h");
+  });
+  if (!needs_box) return {.units = any_sized_units};
+  return overridden({}, {{"units", "cosmic"}, {"box", "1"}});
 }
 
 }  // namespace orrery

@@ -172,6 +172,10 @@ bool same_memory(const Settings& a, const Settings& b);
 /// What is simulated, how it is approximated, where it is computed, and how its bodies were made.
 enum class SettingGroup : std::uint8_t { model, method, execution, source };
 
+/// From when on a setting can no longer change. Those of a box belong to its bodies, so a file
+/// cannot even be read with others.
+enum class Fixed : std::uint8_t { never, once_loaded, with_the_box };
+
 /// One setting as text, so that front ends and file formats need no list of their own.
 struct SettingRow {
   enum class Type : std::uint8_t { choice, number, integer, text };
@@ -185,6 +189,7 @@ struct SettingRow {
   Range range{};                                         ///< Of a number or an integer.
   std::string_view form;                                 ///< Of a text, for the help.
   SettingGroup group = SettingGroup::model;
+  Fixed fixed = Fixed::never;
 };
 
 std::span<const SettingRow> setting_rows();
@@ -210,6 +215,9 @@ Overrides differences(const Settings& before, const Settings& after);
 /// `levels` and `integrator` is stated, the other gives way to it; a run that so loses its levels
 /// takes their shortest step. A setting that is stated leaves `control`.
 [[nodiscard]] Settings overridden(Settings settings, const Overrides& overrides);
+
+/// Settings of a source that could take those `stated`, to check them before it has been read.
+Settings stand_in_for_source(const Overrides& stated);
 
 /// Throws InputError for a value out of range or for settings that contradict each other.
 void validate(const Settings& settings);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
+#include <list>
 
 #include "sim/base/error.hpp"
 #include "sim/physics/elementary.hpp"
@@ -105,9 +105,15 @@ void Expansion::refuse() const {
 }
 
 const Expansion& expansion_of(const Cosmology& cosmology) {
-  thread_local std::optional<std::pair<Cosmology, Expansion>> kept;
-  if (!kept || kept->first != cosmology) kept.emplace(cosmology, Expansion(cosmology));
-  return kept->second;
+  // A run and its twins take turns, each with a universe of its own.
+  constexpr std::size_t most_kept = 8;
+  thread_local std::list<std::pair<Cosmology, Expansion>> kept;
+  for (const auto& [known, expansion] : kept) {
+    if (known == cosmology) return expansion;
+  }
+  kept.emplace_front(cosmology, Expansion(cosmology));
+  if (kept.size() > most_kept) kept.pop_back();
+  return kept.front().second;
 }
 
 }  // namespace orrery

@@ -58,7 +58,7 @@ class Expansion {
   std::vector<Values> table_;  ///< At even steps of ln a.
 };
 
-/// The one that this thread asked for last is kept.
+/// The last few that this thread has asked for are kept.
 const Expansion& expansion_of(const Cosmology& cosmology);
 
 }  // namespace orrery

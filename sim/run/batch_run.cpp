@@ -64,7 +64,7 @@ BatchRun start_run(const Arguments& arguments, const StopFlag& stop, Ranks* rank
   if (!arguments.has("SOURCE")) throw InputError("give a SOURCE to run, or --resume FILE.h5");
   const Source source = source_from(arguments);
   const auto load = [&] {
-    Scene scene = load_and_report(source);
+    Scene scene = load_and_report(source, stop);
     naming(source.name, [&] { validate(scene.state, scene.settings); });
     return scene;
   };

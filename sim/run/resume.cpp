@@ -15,12 +15,11 @@ namespace {
 /// The settings of the last frame under those stated now.
 Settings settings_to_resume(const TrajectoryReader& reader, const Overrides& stated) {
   const Settings last = reader.settings(reader.frames() - 1);
-  for (const char* key :
-       {"units", "bodies", "seed", "columns", "direction", "box", "cosmology", "spectrum"}) {
-    if (!stated.contains(key) ||
-        setting_text(overridden(last, {{key, stated.at(key)}}), key) == setting_text(last, key))
-      continue;
-    throw InputError(fmt::format("--{} cannot change when a run is resumed", key));
+  for (const auto& [key, value] : stated) {
+    // A trajectory also goes only one way.
+    const bool fixed = setting_row(key).fixed != Fixed::never || key == "direction";
+    if (fixed && setting_text(overridden(last, {{key, value}}), key) != setting_text(last, key))
+      throw InputError(fmt::format("--{} cannot change when a run is resumed", key));
   }
   Overrides changes = stated;
   changes.erase("units");  // which would also reset G

@@ -131,12 +131,7 @@ Source source_from(const Arguments& arguments) {
     source.settings["with"] = fmt::format("+{}", fmt::join(arguments.all("--with"), " "));
   }
   // A mistyped flag need not wait for a large file.
-  const bool over_h = std::ranges::any_of(source.settings, [](const auto& one) {
-    return one.first == "box" || one.second.ends_with("/h");
-  });
-  Settings given = overridden({.units = over_h ? Units::cosmic : any_sized_units}, source.settings);
-  if (given.solver == SolverKind::mesh)
-    given.solver = SolverKind::tree;  // the source may have a box
+  const Settings given = overridden(stand_in_for_source(source.settings), source.settings);
   require_capable(given, {.softened = given.softening > 0, .megno = arguments.has("--megno")});
   validate(given);
   source.parameters = assignments_from(arguments, "--set");
@@ -153,8 +148,8 @@ void print_notes(const Scene& scene) {
   for (const std::string& note : scene.notes) print_note(note);
 }
 
-Scene load_and_report(const Source& source) {
-  Scene scene = load_source(source);
+Scene load_and_report(const Source& source, const StopFlag& stop) {
+  Scene scene = load_source(source, stop);
   note_idle_settings(scene);
   print_notes(scene);
   return scene;

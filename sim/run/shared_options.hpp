@@ -21,7 +21,7 @@ Source source_from(const Arguments& arguments);
 void print_notes(const Scene& scene);
 
 /// Loads the source and prints its notes, with those of idle settings.
-Scene load_and_report(const Source& source);
+Scene load_and_report(const Source& source, const StopFlag& stop = never_stop);
 
 /// Adds the notes of settings that will not do what they seem to.
 void note_idle_settings(Scene& scene);

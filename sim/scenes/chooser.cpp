@@ -176,10 +176,7 @@ void choose_for_box(Scene& scene, const Overrides& stated) {
   const State& state = scene.state;
   if (std::exchange(scene.choices.open, {}).dt)
     settings.dt = longest_step_in_box(settings, state.size());
-  if (scene.view.radius == 0) {
-    scene.view.radius = 0.8 * settings.box;
-    scene.view.centre = Vec3{1, 1, 1} * (settings.box / 2);
-  }
+  if (scene.view.radius == 0) scene.view.centre = Vec3{1, 1, 1} * (settings.box / 2);
   if (stated.contains("softening") || SofteningLengths(settings, state).greatest() > 0) return;
   settings.softening = usual_softening_in_box(settings, state.size());
   scene.notes.push_back(

@@ -99,6 +99,10 @@ void write_view(std::ostream& out, const View& view, const State& state) {
   }
   if (view.histogram) out << fmt::format("histogram = [{}]\n", fmt::join(*view.histogram, ", "));
   if (view.trails_about) out << fmt::format("trails_about = {}\n", *view.trails_about + 1);
+  if (const BoxView& box = view.box; box != BoxView{}) {
+    out << fmt::format("expanding = {}\nslice = {}\nflight = {}\n", box.expanding, box.slice,
+                       box.flight);
+  }
   write_analysis(out, view.analysis);
   write_sky(out, view.sky, state);
 }

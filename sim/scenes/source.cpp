@@ -64,7 +64,7 @@ Scene load_file(const Source& source) {
   return scene;
 }
 
-void run_to_date(Scene& scene, const std::string& date) {
+void run_to_date(Scene& scene, const std::string& date, const StopFlag& stop) {
   const std::optional<Calendar> calendar = calendar_of(scene);
   if (!calendar) {
     throw InputError(fmt::format(
@@ -72,7 +72,7 @@ void run_to_date(Scene& scene, const std::string& date) {
         scene.name));
   }
   const double time = parse_date("--date", date, *calendar);
-  // The window cannot interrupt this, so it is kept to about a minute.
+  // Nothing shows on the way, so it is kept to about a minute.
   constexpr double most_years = 500, most_body_years = 100'000;
   const double years =
       std::abs(time - scene.state.time) * unit_system(scene.settings.units).seconds / si::year;
@@ -84,8 +84,8 @@ void run_to_date(Scene& scene, const std::string& date) {
         "go there with `orrery run --until` and --output, and open that file",
         date, years, limit));
   }
-  refuse_passes_of_joint_earth(scene, time);
-  run_exactly(scene.state, scene.settings, time);
+  refuse_passes_of_joint_earth(scene, time, stop);
+  run_exactly(scene.state, scene.settings, time, stop);
 }
 
 void note_abandoned_moons(Scene& scene, const State& changed,
@@ -107,10 +107,10 @@ void note_abandoned_moons(Scene& scene, const State& changed,
 
 }  // namespace
 
-void amend(Scene& scene, const Source& source) {
+void amend(Scene& scene, const Source& source, const StopFlag& stop) {
   for (const std::string& addition : source.additions)
     add_from_file(scene, addition, source.conventions);
-  if (!source.date.empty()) run_to_date(scene, source.date);
+  if (!source.date.empty()) run_to_date(scene, source.date, stop);
   const std::vector<StatedChange> changes = body_changes("--set", source.parameters, scene);
   if (changes.empty()) return;
   State changed = scene.state;
@@ -122,7 +122,7 @@ void amend(Scene& scene, const Source& source) {
   scene.state = std::move(changed);
 }
 
-Scene load_source(const Source& source) {
+Scene load_source(const Source& source, const StopFlag& stop) {
   Source plain = source;
   const bool edited =
       std::erase_if(plain.parameters, [](const auto& one) { return names_body(one.first); }) > 0;
@@ -130,7 +130,7 @@ Scene load_source(const Source& source) {
   if (is_scene(source.name) && source.settings.contains("columns")) {
     scene.notes.emplace_back("--columns has no effect on a scene.");
   }
-  amend(scene, source);
+  amend(scene, source, stop);
   Horizon horizon = source.horizon;
   if ((edited || !source.additions.empty()) && scene.choices.own_method_until) {
     // Not even the live view's method was made for these bodies.

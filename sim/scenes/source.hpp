@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/stop.hpp"
 #include "sim/model/placement.hpp"
 #include "sim/model/scene.hpp"
 #include "sim/scenes/horizon.hpp"
@@ -24,11 +25,11 @@ struct Source {
   friend bool operator==(const Source&, const Source&) = default;
 };
 
-/// Throws InputError, naming the cause.
-Scene load_source(const Source& source);
+/// Throws InputError, naming the cause, and Interrupted if `stop` is raised on the way to a date.
+Scene load_source(const Source& source, const StopFlag& stop = never_stop);
 
 /// What load_source does once it has the bodies: it adds the source's files, runs to its date and
 /// makes its changes to bodies, in that order.
-void amend(Scene& scene, const Source& source);
+void amend(Scene& scene, const Source& source, const StopFlag& stop = never_stop);
 
 }  // namespace orrery

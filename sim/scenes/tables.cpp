@@ -152,10 +152,11 @@ double index_of_choice(const SceneParameter& parameter, const std::string& text)
 }
 
 View read_view(const Entry& table, View view, const State& state, Units units) {
-  table.allow({"radius",    "centre",       "azimuth",     "elevation", "speed",  "duration",
-               "trail",     "arrows",       "colour_by",   "hidden",    "follow", "corotate",
-               "histogram", "trails_about", "overlays",    "plots",     "of",     "about",
-               "pole",      "observer",     "shown_units", "sky"});
+  table.allow({"radius",      "centre",   "azimuth",   "elevation",    "speed",
+               "duration",    "trail",    "arrows",    "colour_by",    "hidden",
+               "follow",      "corotate", "histogram", "trails_about", "overlays",
+               "plots",       "of",       "about",     "pole",         "observer",
+               "shown_units", "sky",      "expanding", "slice",        "flight"});
   const auto read_size = [&](const char* key, Dimension dimension, double& value) {
     if (const Entry* entry = table.find(key))
       value = entry->quantity(dimension, units, non_negative);
@@ -166,6 +167,9 @@ View read_view(const Entry& table, View view, const State& state, Units units) {
   read_size("speed", dimension::time, view.speed);
   read_size("duration", dimension::time, view.duration);
   read_size("trail", dimension::time, view.trail);
+  read_size("slice", dimension::length, view.box.slice);
+  read_size("flight", dimension::length, view.box.flight);
+  if (const Entry* expanding = table.find("expanding")) view.box.expanding = expanding->flag();
   if (const Entry* centre = table.find("centre"))
     view.centre = centre->vector(dimension::length, units);
   if (const Entry* arrows = table.find("arrows")) view.arrows = arrows->flag();

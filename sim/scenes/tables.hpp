@@ -45,6 +45,7 @@ class Directory {
   std::multimap<std::string, std::size_t> indices_;
 };
 
-inline constexpr std::array<std::string_view, 3> colour_by_names{"component", "speed", "mass"};
+inline constexpr std::array<std::string_view, 4> colour_by_names{"component", "speed", "mass",
+                                                                 "density"};
 
 }  // namespace orrery

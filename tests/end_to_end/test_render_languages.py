@@ -98,6 +98,14 @@ def test_captions_print_any_script_within_their_card(orrery, tmp_path):
     assert 550 < columns.max() < 635
 
 
+def test_a_step_in_hebrew_starts_at_the_right(orrery, tmp_path):
+    (tmp_path / "mine.toml").write_text('[[step]]\nscene="kepler"\ntitle="שמש"\ncaption="ירח"\n')
+    orrery("render", "mine.toml", "--output", "s.png", "--size", "640x360")
+    card = matplotlib.image.imread(tmp_path / "s-00000.png")[318:, :, 2] > 0.6
+    assert card[:20].any()
+    assert np.nonzero(card)[1].min() > 580
+
+
 def test_a_long_caption_shrinks_to_fit_its_slide_or_is_refused(orrery, tmp_path):
     def slide(words, last, status=0):
         text = f'[[step]]\nscene = "kepler"\ncaption = "{"A planet goes round. " * words}{last}"\n'

@@ -85,11 +85,7 @@ Overrides change_from(const Arguments& arguments) {
   Overrides change = assignments_from(arguments, "--against");
   try {
     // A mistyped key need not wait for a large file.
-    Overrides early = change;
-    // The source may have the box that a mesh needs.
-    std::erase_if(
-        early, [](const auto& one) { return one.second == "mesh" || one.second.ends_with("/h"); });
-    twin_settings({.units = any_sized_units}, early);
+    twin_settings(stand_in_for_source(change), change);
   } catch (const InputError& error) {
     throw InputError(fmt::format("--against: {}", error.what()));
   }

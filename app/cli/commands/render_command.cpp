@@ -43,6 +43,7 @@ struct Output {
 struct Material {
   std::optional<TrajectoryReader> trajectory;
   Scene scene;
+  std::vector<Settings> settings;  ///< Of each run, since a twin may have a clock of its own.
 };
 
 /// Evenly spaced moments; a single one is the end.
@@ -132,6 +133,7 @@ std::vector<std::unique_ptr<Footage>> footage_from(const Arguments& arguments, M
                                                    Renderer& renderer, Style& style) {
   std::vector<std::unique_ptr<Footage>> runs;
   Scene& scene = material.scene;
+  material.settings = {scene.settings};
   if (material.trajectory) {
     runs.push_back(recorded_footage(*material.trajectory, renderer));
     return runs;
@@ -141,7 +143,7 @@ std::vector<std::unique_ptr<Footage>> footage_from(const Arguments& arguments, M
   runs.push_back(live_footage(scene.settings, scene.state, renderer));
   if (arguments.has("--against")) {
     style.run_names[1] = describe_change(change);
-    const Settings twin = twin_settings(scene.settings, change);
+    const Settings& twin = material.settings.emplace_back(twin_settings(scene.settings, change));
     runs.push_back(live_footage(twin, twin_state(scene.state, scene.settings, twin, change),
                                 renderer, Run::twin));
   }
@@ -159,14 +161,18 @@ std::unique_ptr<Film> open_film(const Output& output) {
 }
 
 /// The way to one frame can be long, and for a still it is the whole job.
-void bring_to_frame(const std::vector<std::unique_ptr<Footage>>& runs, const Schedule& schedule,
-                    std::int64_t k, double trail, Progress& progress, const StopFlag& stop) {
+void bring_to_frame(const std::vector<std::unique_ptr<Footage>>& runs,
+                    const std::vector<Settings>& settings, const Schedule& schedule, std::int64_t k,
+                    double trail, Progress& progress, const StopFlag& stop) {
   const double from = k > 0 ? schedule.time(k - 1) : schedule.start;
   double to = schedule.time(k);
   double covered = 0;  // by the runs that are there already
-  for (const auto& run : runs) {
-    run->show_at(to, trail, stop, [&](double reached) {
-      if (!progress.due() || (reached - from) * (to - from) <= 0) return;
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const std::unique_ptr<Footage>& run = runs[index];
+    run->show_at(twin_time(settings.front(), settings[index], to), trail, stop, [&](double own) {
+      if (!progress.due()) return;
+      const double reached = twin_time(settings[index], settings.front(), own);
+      if ((reached - from) * (to - from) <= 0) return;
       const double mean = from + (covered + reached - from) / static_cast<double>(runs.size());
       progress.show((mean - schedule.start) / (schedule.end - schedule.start), schedule.name(k));
     });
@@ -228,10 +234,11 @@ void render(const Arguments& arguments) {
   std::vector<double> drawing_seconds;
   std::int64_t k = 0;
   for (Progress progress; k < schedule.frames; ++k) {
-    bring_to_frame(runs, schedule, k, shot.style.trail, progress, stop);
+    bring_to_frame(runs, material.settings, schedule, k, shot.style.trail, progress, stop);
     if (stop) break;
     if (k == 0) camera = camera_for(shot, renderer, arguments.has("--centre"));
     if (k > 0) camera.azimuth = shot.view.azimuth + shot.spin * schedule.share(k);
+    if (k > 0) camera.fly(1.0 / output.rate);
     Marks marks;
     if (shot.cells) marks.cells = runs.front()->tree_cells();
     for (std::size_t run = 0; run < runs.size() && !shot.view.analysis.overlays.empty(); ++run) {

@@ -88,7 +88,7 @@ void aim(const Arguments& arguments, const Scene& scene, Shot& shot) {
 void choose_what_shows(const Arguments& arguments, const State& state, View& view) {
   if (const auto by = arguments.text("--colour-by")) {
     view.colour_by = static_cast<ColourBy>(
-        find_name("--colour-by", "colouring by", *by, {"component", "speed", "mass"}));
+        find_name("--colour-by", "colouring by", *by, {"component", "speed", "mass", "density"}));
   }
   std::vector<std::string> names;
   names.reserve(state.components.size());
@@ -175,6 +175,26 @@ void choose_sky(const Arguments& arguments, const Scene& scene, SkyView& sky) {
   }
 }
 
+void choose_view_of_box(const Arguments& arguments, const Settings& settings, View& view) {
+  const auto require_box = [&](bool given, const std::string& what) {
+    if (given && settings.box == 0)
+      throw InputError(what + " is for a periodic box, such as cosmic-web");
+  };
+  for (const char* flag : {"--expanding", "--comoving", "--slice", "--flight"})
+    require_box(arguments.has(flag), flag);
+  require_box(arguments.has("--colour-by") && view.colour_by == ColourBy::density,
+              "--colour-by density");
+  if (arguments.has("--expanding") && arguments.has("--comoving"))
+    throw InputError("give only one of --expanding and --comoving");
+  BoxView& box = view.box;
+  box.expanding = arguments.has("--expanding") || (box.expanding && !arguments.has("--comoving"));
+  for (const auto& [flag, length] :
+       {std::pair{"--slice", &box.slice}, std::pair{"--flight", &box.flight}}) {
+    if (const auto text = arguments.text(flag))
+      *length = parse_quantity(flag, *text, dimension::length, settings.units, {0, settings.box});
+  }
+}
+
 Style style_from(const Arguments& arguments, const View& view, Units units) {
   Style style{.units = units};
   adopt(view, style);
@@ -202,7 +222,7 @@ std::vector<Option> look_options() {
       {"--spin", "DEGREES", "Move the camera this far round z in the course of a film."},
       {"--follow", "BODY", "A name, a number from 1, centre-of-mass, or none."},
       {"--corotate", "A,B", "Turn with this pair of bodies; or none."},
-      {"--colour-by", "component|speed|mass", "What the colours mean."},
+      {"--colour-by", "component|speed|mass|density", "What the colours mean."},
       {.name = "--hide", .value = "COMPONENT", .help = "Leave it out.", .repeatable = true},
       {.name = "--show",
        .value = "COMPONENT",
@@ -221,6 +241,10 @@ std::vector<Option> look_options() {
       {"--sky", "FROM[,TOWARD]", "Also draw the sky of one body, with another in its middle."},
       {"--field", "DEGREES", "How much of that sky to show."},
       {"--site", "LAT,LON", "See it from this place on the Earth, with its horizon."},
+      {"--expanding", "", "Let a box grow with the universe."},
+      {"--comoving", "", "Keep it at one size."},
+      {"--slice", "D", "Show only a layer of a box, so thick; 0 shows all."},
+      {"--flight", "D", "Fly so far through a box in each second of a film; or move its slice."},
       {"--cells", "", "Draw the cells of the tree solver."},
       {"--exposure", "STOPS", "Brighter or darker than the automatic exposure."},
       {"--glow", "X", "From 0, for bare points, to 2; the default is 1."},
@@ -246,13 +270,13 @@ Shot shot_from(const Arguments& arguments, const Scene& scene) {
   choose_what_shows(arguments, scene.state, shot.view);
   choose_overlays(arguments, scene.state, shot.view);
   choose_sky(arguments, scene, shot.view.sky);
+  choose_view_of_box(arguments, scene.settings, shot.view);
   if (const auto trail = arguments.text("--trail")) {
     shot.view.trail =
         parse_quantity("--trail", *trail, dimension::time, scene.settings.units, {0, 1e30});
   }
   shot.style = style_from(arguments, shot.view, scene.settings.units);
   shot.style.epoch = scene.epoch ? scene.epoch : scene.elements_epoch;
-  shot.style.cosmology = cosmology_of(scene.settings);
   shot.style.in_icrf = scene.epoch.has_value();
   return shot;
 }

@@ -26,7 +26,7 @@ void check_key(const std::string& key) {
     throw InputError(
         fmt::format("a twin cannot change '{}'; did you mean '{}'?", key, nearest_word(key, keys)));
   }
-  if (is_for_loading(key)) {
+  if (is_for_loading(key) && key != "cosmology") {
     throw InputError(
         fmt::format("a twin starts from the same bodies, so it cannot change '{}'", key));
   }
@@ -47,6 +47,31 @@ void change_bodies(State& state, const Settings& settings, const Overrides& chan
   }
   BodyEditor().edit(scene, key_changes(changes), state, settings.G);
   state.integrator_memory = {};
+}
+
+void check_universe(const Settings& original, const Cosmology& twin) {
+  if (original.box == 0) throw InputError("a twin's cosmology needs a box, such as cosmic-web");
+  const Cosmology& own = original.cosmology;
+  if (twin.omega_b == own.omega_b && twin.n_s == own.n_s && twin.sigma_8 == own.sigma_8) return;
+  throw InputError(
+      "a twin starts from the same ripples, so it cannot change omega_b, n_s or sigma_8");
+}
+
+/// The bodies keep their places. They get the other universe's mass and age at this scale factor,
+/// and the velocities with which their ripples grow there.
+void move_to_universe(State& state, const Settings& original, const Settings& twin) {
+  const double time = twin_time(original, twin, state.time);
+  const Epoch from = epoch_of(original, state.time), to = epoch_of(twin, time);
+  const double faster = (to.growth_rate / to.growth) / (from.growth_rate / from.growth);
+  const double heavier = twin.cosmology.omega_m / original.cosmology.omega_m;
+  for (Vec3& velocity : state.velocity) velocity *= faster;
+  for (double& mass : state.mass) mass *= heavier;
+  state.time = time;
+  state.time_residual = 0;
+}
+
+bool share_a_clock(const Simulation& a, const Simulation& b) {
+  return a.settings().cosmology == b.settings().cosmology;
 }
 
 template <class Real>
@@ -83,22 +108,30 @@ Simulation& pacemaker(const std::vector<Simulation*>& runs) {
 
 /// Whether the two would take the same steps from the same state.
 bool step_alike(const Simulation& a, const Simulation& b) {
-  return adaptive(a) == adaptive(b) && a.settings().dt == b.settings().dt;
+  return adaptive(a) == adaptive(b) && a.settings().dt == b.settings().dt && share_a_clock(a, b);
 }
 
+/// The original comes first. A twin with a clock of its own only ever follows.
 void meet(const std::vector<Simulation*>& runs, const StopFlag& stop) {
-  double latest = runs.front()->time();
+  const Simulation& original = *runs.front();
+  double latest = original.time();
   for (const Simulation* run : runs) {
-    if (onward(*run, run->time()) > onward(*run, latest)) latest = run->time();
+    if (share_a_clock(*run, original) && onward(*run, run->time()) > onward(*run, latest))
+      latest = run->time();
   }
-  for (Simulation* run : runs) bring_to(*run, latest, stop);
+  for (Simulation* run : runs)
+    bring_to(*run, twin_time(original.settings(), run->settings(), latest), stop);
 }
 
 }  // namespace
 
 bool is_for_loading(std::string_view key) {
-  return lists(" units box cosmology ", key) ||
-         (is_setting(key) && setting_row(key).group == SettingGroup::source);
+  return is_setting(key) && setting_row(key).fixed != Fixed::never;
+}
+
+double twin_time(const Settings& original, const Settings& twin, double time) {
+  if (twin.cosmology == original.cosmology) return time;
+  return expansion_of(twin.cosmology).at_scale(epoch_of(original, time).a).time;
 }
 
 Settings reconciled(const Settings& settings, const Overrides& change) {
@@ -127,6 +160,10 @@ Settings twin_settings(const Settings& original, const Overrides& change) {
   }
   Settings settings = reconciled(original, stated);
   settings.stop_on = {};  // it ends when the original does
+  if (settings.cosmology != original.cosmology) {
+    check_universe(original, settings.cosmology);
+    settings.cosmology.sigma_8 = 0;  // linear theory does not know the other universe's ripples
+  }
   validate(settings);
   return settings;
 }
@@ -144,6 +181,7 @@ State twin_state(State state, const Settings& original, const Settings& twin,
   if (!same_memory(original, twin) || twin.dt != original.dt) {
     state.integrator_memory = {};
   }
+  if (twin.cosmology != original.cosmology) move_to_universe(state, original, twin);
   if (std::ranges::any_of(change, [](const auto& one) { return names_body(one.first); }))
     change_bodies(state, twin, change);
   if (const auto nudge = change.find("nudge"); nudge != change.end()) {
@@ -189,15 +227,20 @@ std::string describe_change(const Overrides& change) {
   return text;
 }
 
-Twin::Twin(Simulation& original, Overrides change) : change_(std::move(change)) {
+Twin::Twin(Simulation& original, Overrides change)
+    : change_(std::move(change)), original_(original.settings()) {
   const Settings settings = twin_settings(original.settings(), change_);
   simulation_ = make_simulation(
       settings, twin_state(original.state(), original.settings(), settings, change_));
   look_for_difference(original);
 }
 
+bool Twin::is_level_with(double original_time) const {
+  return at_time(*simulation_, twin_time(original_, simulation_->settings(), original_time));
+}
+
 void Twin::look_for_difference(Simulation& original) {
-  if (first_differing_step_ || !at_time(*simulation_, original.time())) return;
+  if (first_differing_step_ || !is_level_with(original.time())) return;
   if (state_hash(original.state()) == state_hash(simulation_->state())) {
     last_equal_step_ = original.step();
   } else {
@@ -210,12 +253,12 @@ bool Twin::shadows(const Simulation& original) const {
 }
 
 std::optional<TwinComparison> Twin::compare(Simulation& original) const {
-  if (!at_time(*simulation_, original.time())) return std::nullopt;
+  if (!is_level_with(original.time())) return std::nullopt;
   return compare(original.state(), simulation_->state());
 }
 
 std::optional<TwinComparison> Twin::compare(const State& original, const State& own) const {
-  if (!at_time(*simulation_, original.time)) return std::nullopt;
+  if (!is_level_with(original.time)) return std::nullopt;
   TwinComparison comparison = compare_states(original, own, simulation_->settings());
   comparison.first_differing_step = first_differing_step_;
   comparison.identical = comparison.identical && !first_differing_step_;
@@ -237,7 +280,10 @@ std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const
 
   const bool counted = goal.steps < Goal{}.steps;
   const bool may_stop = original.settings().stop_on != StopRules{};
-  Simulation& leader = counted || may_stop ? original : pacemaker(runs);
+  // Such a twin's steps are cut at each meeting, so its bits need a meeting after every step.
+  const bool own_clocks = std::ranges::any_of(
+      runs, [&](const Simulation* run) { return !share_a_clock(*run, original); });
+  Simulation& leader = counted || may_stop || own_clocks ? original : pacemaker(runs);
   const double end = std::min(onward(leader, goal.until), onward(leader, goal.at_least_until));
   // Under a time limit the legs double, since a twin may be far slower than the leader.
   std::int64_t stride = goal.seconds < infinity ? 1 : Goal{}.steps;
@@ -247,7 +293,8 @@ std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const
                                       [&](const Twin& twin) { return twin.shadows(original); });
     const std::int64_t left = goal.steps - (original.step() - first_step);
     const std::int64_t taken = leader.advance(
-        {std::min(watching ? 1 : stride, left), goal.until, goal.at_least_until}, stop);
+        {std::min(watching || own_clocks ? 1 : stride, left), goal.until, goal.at_least_until},
+        stop);
     for (const Twin& twin : twins) {
       // The very same goal keeps even the clocks of identical runs identical.
       if (&leader == &original && twin.shadows(original)) {

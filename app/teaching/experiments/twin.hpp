@@ -27,7 +27,7 @@ class Twin {
  public:
   /// `change` holds settings, a body's keys such as Sun.mass, or "nudge": a distance by which the
   /// first body is moved along x, and at least to the next number. Throws InputError, as for a
-  /// setting that only loading uses.
+  /// setting that only loading uses. Of those, it takes a box's `cosmology`: see twin_time.
   Twin(Simulation& original, Overrides change);
 
   Simulation& simulation() const { return *simulation_; }
@@ -41,21 +41,27 @@ class Twin {
  private:
   friend std::int64_t advance_together(Simulation&, std::span<Twin>, const Goal&, const StopFlag&);
 
+  bool is_level_with(double original_time) const;
   void look_for_difference(Simulation& original);
   /// Whether it is still identical and takes the same steps, so that each must be compared.
   bool shadows(const Simulation& original) const;
 
   Overrides change_;
+  Settings original_;
   std::unique_ptr<Simulation> simulation_;
   std::optional<std::int64_t> last_equal_step_, first_differing_step_;
 };
 
-/// Like original.advance, and leaves every twin at the same simulated time. The runs meet at whole
+/// Like original.advance, and leaves every twin at the same moment. The runs meet at whole
 /// steps of the one with the longest dt, so steps are cut only where one dt is no multiple of
 /// another, or to end on `goal.steps` or `goal.until`. After a stop, the next call first lets those
 /// that were left behind catch up. Throws StepFailed if any run fails.
 std::int64_t advance_together(Simulation& original, std::span<Twin> twins, const Goal& goal,
                               const StopFlag& stop = never_stop);
+
+/// A twin's clock when the original's shows `time`. Two universes keep to the same scale factor,
+/// and so to the same redshift, which each reaches at an age of its own.
+double twin_time(const Settings& original, const Settings& twin, double time);
 
 /// Whether a setting only shapes the bodies as they are loaded, and so cannot change in a run.
 bool is_for_loading(std::string_view key);

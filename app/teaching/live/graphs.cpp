@@ -38,6 +38,14 @@ void Graphs::add(std::size_t run, double time, const Diagnostics& totals,
   for (GraphRecorder& recorder : runs_.at(run)) recorder.add(time, totals, settings);
 }
 
+void Graphs::show_spectra(const std::vector<std::vector<Curve>>& curves) {
+  for (std::size_t run = 0; run < runs_.size(); ++run) {
+    for (GraphRecorder& recorder : runs_[run]) {
+      if (recorder.kind() == GraphKind::power_spectrum) recorder.show(curves.at(run));
+    }
+  }
+}
+
 Shared<std::vector<Graph>> Graphs::graphs() const {
   const auto graphs = std::make_shared<std::vector<Graph>>();
   for (std::size_t k = 0; k < runs_.front().size(); ++k) {

@@ -20,6 +20,8 @@ class Graphs {
   /// Takes those of a run's latest states, oldest first, that are new.
   void add(std::size_t run, const std::vector<Shared<State>>& states, const Settings& settings);
   void add(std::size_t run, double time, const Diagnostics& totals, const Settings& settings);
+  /// Takes power spectra that were measured elsewhere, by run.
+  void show_spectra(const std::vector<std::vector<Curve>>& curves);
 
   /// Each with the curves of every run.
   Shared<std::vector<Graph>> graphs() const;

@@ -78,6 +78,8 @@ void Monitor::forked(RunGroup& runs) {
   history.runs.resize(1);
   history.runs.resize(runs.size());
   graphs_.fork(runs.size());
+  spectra_.forget();
+  spectrum_curves_.assign(runs.size(), {});
   conservation_check_.hurry();
   reading_.run([&] { read(runs); });
 }
@@ -88,6 +90,7 @@ void Monitor::excuse_energy_error() {
 
 void Monitor::stepped_from(double time) {
   for (Throttle* throttle : {&reading_, &conservation_check_, &force_check_}) throttle->spoil();
+  spectra_.spoil();
   if (history_->marks.empty() || history_->marks.back().time <= time) return;
   std::erase_if(edit_history().marks, [&](const History::Mark& old) { return old.time > time; });
 }
@@ -131,7 +134,7 @@ bool Monitor::measure(RunGroup& runs, bool resting, const StopFlag& stop) {
     reading_.run([&] { read(runs); });
   } else if (lacks_baseline || conservation_check_.due(resting)) {
     conservation_check_.run([&] { check_conservation(runs, stop); });
-  } else if (graphing_.due(resting)) {
+  } else if (measure_spectra(runs, resting) || graphing_.due(resting)) {
     graphing_.run([&] { draw_graphs(runs); });
   } else if (watch_.force_error && force_check_.due(resting)) {
     constexpr std::size_t samples = 128;
@@ -191,7 +194,16 @@ void Monitor::draw_graphs(RunGroup& runs) {
   for (std::size_t run = 0; run < states_.size(); ++run) {
     if (runs.pictures()[run].states.empty()) graphs_.add(run, {states_[run]}, runs[run].settings());
   }
+  if (Spectra::suit(runs.pictures())) graphs_.show_spectra(spectrum_curves_);
   drawn_graphs_ = graphs_.graphs();
+}
+
+bool Monitor::measure_spectra(const RunGroup& runs, bool resting) {
+  if (!watch_.analysis.plots.contains(GraphKind::power_spectrum) || !Spectra::suit(runs.pictures()))
+    return false;
+  std::optional<Spectra::Curves> curves = spectra_.measure(runs.pictures(), resting);
+  if (curves) spectrum_curves_ = std::move(*curves);
+  return curves.has_value();
 }
 
 void Monitor::check_conservation(RunGroup& runs, const StopFlag& stop) {

@@ -7,6 +7,7 @@
 #include "app/teaching/live/graphs.hpp"
 #include "app/teaching/live/pacing.hpp"
 #include "app/teaching/live/run_group.hpp"
+#include "app/teaching/live/spectra.hpp"
 
 namespace orrery::live {
 
@@ -38,6 +39,7 @@ class Monitor {
   void read(RunGroup& runs);
   void check_conservation(RunGroup& runs, const StopFlag& stop);
   void draw_graphs(RunGroup& runs);
+  bool measure_spectra(const RunGroup& runs, bool resting);
   History& edit_history();
 
   Watch watch_;
@@ -51,6 +53,8 @@ class Monitor {
   std::vector<Shared<State>>
       states_;  ///< Of every run at the latest reading, while graphs are wanted.
   Graphs graphs_;
+  Spectra spectra_;
+  Spectra::Curves spectrum_curves_;
   Shared<std::vector<Graph>> drawn_graphs_;
   std::optional<Conservation> conservation_;
   std::optional<ForceError> force_error_;

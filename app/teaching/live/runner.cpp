@@ -1,5 +1,6 @@
 #include "app/teaching/live/runner.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "app/teaching/live/session.hpp"
@@ -15,8 +16,19 @@ bool replaces(const Command& later, const Command& earlier) {
   return std::holds_alternative<SetSpeed>(later) || std::holds_alternative<Watch>(later);
 }
 
-/// Of the commands that may take seconds and cannot be cancelled.
+bool sets_a_date(const Command& command) {
+  const auto* regenerate = std::get_if<Regenerate>(&command);
+  return regenerate != nullptr && regenerate->date;
+}
+
+bool starts_afresh(const Command& command) {
+  return std::holds_alternative<Load>(command) || std::holds_alternative<Cue>(command) ||
+         sets_a_date(command);
+}
+
+/// Of the commands that may take seconds.
 std::string activity_of(const Command& command) {
+  if (sets_a_date(command)) return "Running to the date (Esc cancels)";
   if (const auto* load = std::get_if<Load>(&command)) return "Loading " + load->source.name;
   if (const auto* cue = std::get_if<Cue>(&command)) return "Loading " + cue->load.source.name;
   if (std::holds_alternative<Regenerate>(command)) return "Generating the bodies";
@@ -38,6 +50,7 @@ void Runner::send(Command command) {
   } else {
     ++accepted_;
   }
+  if (starts_afresh(command)) abandon_ = true;
   queue_.push_back(std::move(command));
   stop_ = true;
   wake_.notify_one();
@@ -57,6 +70,7 @@ void Runner::close() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
+    abandon_ = true;
     stop_ = true;
     wake_.notify_one();
   }
@@ -64,7 +78,7 @@ void Runner::close() {
 }
 
 void Runner::serve() {
-  Session session;
+  Session session(abandon_);
   std::unique_lock lock(mutex_);
   while (!closing_) {
     const std::optional<Command> command = next_command();
@@ -102,6 +116,7 @@ std::optional<Command> Runner::next_command() {
   }
   Command command = std::move(queue_.front());
   queue_.pop_front();
+  abandon_ = std::ranges::any_of(queue_, starts_afresh);
   return command;
 }
 

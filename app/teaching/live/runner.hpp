@@ -21,6 +21,10 @@ class Runner {
   /// Cancels a slow step, measurement or benchmark point, which starts again after the command.
   void send(Command command);
 
+  /// Gives up a scene that is on its way to a date, and keeps the run that it would have replaced.
+  /// So does sending another scene or date.
+  void abandon_loading() { abandon_ = true; }
+
   /// Never null.
   Shared<Snapshot> snapshot() const;
 
@@ -42,7 +46,7 @@ class Runner {
   std::int64_t accepted_ = 0;  ///< Commands sent, less those that a later one replaced.
   bool closing_ = false;
   Shared<Snapshot> snapshot_ = std::make_shared<Snapshot>();
-  StopFlag stop_{false};
+  StopFlag stop_{false}, abandon_{false};
   std::thread thread_;
 };
 

@@ -21,6 +21,8 @@ void Session::obey(const Command& command) {
   try {
     leave_script_for(command);
     std::visit([this](const auto& one) { this->handle(one); }, command);
+  } catch (const Interrupted&) {
+    // The run that was there goes on.
   } catch (const std::exception& error) {
     notices_.warn(message_of(error));
   }
@@ -81,7 +83,8 @@ void Session::handle(const Load& load) {
     Source source = load.source;
     source.settings.insert(load.switches.begin(), load.switches.end());
     source.settings = with_needs_of_gpu(source.settings);
-    const auto scene = std::make_shared<Scene>(load.scene ? *load.scene : load_source(source));
+    const auto scene =
+        std::make_shared<Scene>(load.scene ? *load.scene : load_source(source, abandon_));
     if (load.view) scene->view = fitted_to(*load.view, scene->state);
     play(std::make_unique<LiveRun>(scene, load.twins, notices_), source);
     for (const std::string& note : scene->notes) notices_.tell(note);
@@ -98,7 +101,7 @@ void Session::handle(const Regenerate& regenerate) {
   for (const auto& [key, value] : regenerate.settings) source.settings[key] = value;
   for (const auto& [key, value] : regenerate.parameters) source.parameters[key] = value;
   source.date = regenerate.date.value_or(source.date);
-  const auto scene = std::make_shared<Scene>(load_source(source));
+  const auto scene = std::make_shared<Scene>(load_source(source, abandon_));
   play(std::make_unique<LiveRun>(scene, twins, notices_), source);
 }
 

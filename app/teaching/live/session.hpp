@@ -15,6 +15,9 @@ namespace orrery::live {
 /// reach.
 class Session {
  public:
+  /// Raising `abandon` gives up a scene that is on its way to a date.
+  explicit Session(const StopFlag& abandon = never_stop) : abandon_(abandon) {}
+
   void obey(const Command& command);
   Next work(
       const StopFlag& stop, const std::function<void()>& publish = [] {});
@@ -78,6 +81,7 @@ class Session {
   void carry_on();
   double flat_out_speed() const;
 
+  const StopFlag& abandon_;
   Notices notices_;
   std::unique_ptr<Player> player_;
   Source source_;

@@ -75,9 +75,9 @@ std::string run_label(const Overrides& change) {
   std::string text;
   for (const auto& [key, value] : change) {
     if (!text.empty()) text += ", ";
-    text += key == "with"       ? forces_label(value)
-            : key == "rounding" ? value
-                                : describe_change({{key, value}});
+    text += key == "with"                             ? forces_label(value)
+            : key == "rounding" || key == "cosmology" ? value
+                                                      : describe_change({{key, value}});
   }
   return text;
 }

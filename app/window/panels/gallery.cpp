@@ -15,6 +15,7 @@ constexpr PictureSize thumbnail{600, 260};
 gl::Target picture_of(const live::Preview& preview, Renderer& renderer) {
   renderer.restart();
   renderer.set_bodies(preview.states.front());
+  renderer.set_box(preview.scene.settings);
   for (const State& state : preview.states) renderer.show(state);
   Style style{
       .names = false, .legend = false, .scale_bar = false, .clock = false, .high_contrast = true};

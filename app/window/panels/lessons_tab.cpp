@@ -6,14 +6,14 @@
 namespace orrery::window {
 namespace {
 
-void draw_step_buttons(const UiContext& ui) {
+void draw_step_buttons(const UiContext& ui, bool at_right) {
   const std::size_t step = ui.facts.lesson_step, steps = ui.facts.lesson->steps.size();
   const std::string place = fmt::format("{}{} / {}",
                                         ui.facts.asking ? tr("→ reveals") + "  ·  "
                                         : ui.run.paused ? tr("paused") + "  ·  "
                                                         : "",
                                         step + 1, steps);
-  flush_right(text_size(place).x + 3 * (em(1.9F) + ImGui::GetStyle().ItemSpacing.x));
+  if (at_right) flush_right(text_size(place).x + 3 * (em(1.9F) + ImGui::GetStyle().ItemSpacing.x));
   ImGui::AlignTextToFramePadding();
   show_quiet(place);
   const auto button = [&](const Label& label, bool enabled, WindowAction action) {
@@ -26,6 +26,29 @@ void draw_step_buttons(const UiContext& ui) {
   button({"→", ui.facts.asking ? "Reveals the answer (Page Down)." : "The next step (Page Down)."},
          step + 1 < steps || ui.facts.asking, WindowAction::next_step);
   button({"×", "Ends the lesson; the run goes on."}, true, WindowAction::end_lesson);
+}
+
+/// The title starts where its caption does, and the controls stand at the other end.
+void draw_title_line(const UiContext& ui, const std::string& title) {
+  const bool leftward = runs_leftward(title);
+  const float left = ImGui::GetCursorPosX(), width = ImGui::GetContentRegionAvail().x;
+  const auto draw_title = [&] {
+    const UsingFace face(Face::large_bold);
+    const float room = width - em(ui.shown.slide ? 0 : 15);
+    if (leftward) ImGui::SetCursorPosX(left + width - std::min(text_size(title).x, room));
+    show_text(title, colour::accent, room);
+  };
+  if (!leftward) draw_title();
+  if (ui.facts.touring) {
+    const char* hint = "Move the mouse to take over";
+    if (!leftward) flush_right(text_size(hint).x);
+    ImGui::AlignTextToFramePadding();
+    show_quiet(hint);
+  }
+  const bool buttons = !ui.shown.bare && !ui.shown.slide;
+  if (buttons) draw_step_buttons(ui, !leftward);
+  if (leftward && (buttons || ui.facts.touring)) ImGui::SameLine();
+  if (leftward) draw_title();
 }
 
 float caption_height(const LessonStep& step, Face face, float width, float scale) {
@@ -83,18 +106,7 @@ void draw_caption(const UiContext& ui, Room& room) {
   height = std::min(height, tallest);
   const Card card("caption", {room.left + margin, room.bottom - margin}, {width, height}, {0, 1});
   room.bottom -= margin + height;
-  {
-    const UsingFace title(Face::large_bold);
-    show_text(step.title, colour::accent,
-              ImGui::GetContentRegionAvail().x - em(ui.shown.slide ? 0 : 15));
-  }
-  if (ui.facts.touring) {
-    const char* hint = "Move the mouse to take over";
-    flush_right(text_size(hint).x);
-    ImGui::AlignTextToFramePadding();
-    show_quiet(hint);
-  }
-  if (!ui.shown.bare && !ui.shown.slide) draw_step_buttons(ui);
+  draw_title_line(ui, step.title);
   const UsingFace caption(face);
   // The words would be false of what the picture shows meanwhile.
   if (ui.run.catching_up || ui.run.activity.starts_with("Loading"))

@@ -34,9 +34,10 @@ void draw_scene_menu(const UiContext& ui) {
   const Label label{"Scene menu", "Starts a scene afresh. Drop a file on the window to open it."};
   const float left = ImGui::GetCursorPosX();
   if (ui.controls.button(
-          {"Scenes", "The gallery of scenes and lessons, and files to open (Ctrl+N)."}, em(4.4F)))
+          {"Scenes", "The gallery of scenes and lessons, and files to open (Ctrl+N)."},
+          panel_em(4.4F)))
     ui.shown.gallery = true;
-  ImGui::SameLine(left + std::round(em(4.9F)));
+  ImGui::SameLine(left + panel_em(4.9F));
   ImGui::SetNextItemWidth(-FLT_MIN);
   const std::string current = title_of_source(ui.run.source.name);
   if (const auto chosen = ui.controls.menu(label, choices, current))
@@ -117,7 +118,7 @@ void draw_tab_buttons(const UiContext& ui) {
 void draw_side_panel(const UiContext& ui, Room& room) {
   if (!ui.shown.panel) return;
   const float margin = std::round(em(0.5F));
-  const float width = std::round(em(20.4F));
+  const float width = panel_em(20.4F);
   const Card card("side panel", {room.left + margin, room.top + margin},
                   {width, room.height() - 2 * margin});
   room.left += margin + width;

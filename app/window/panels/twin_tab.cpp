@@ -56,6 +56,19 @@ void fork_by_force(const UiContext& ui) {
   fork_twin(ui, {{"with", "+" + forces_text(forces)}});
 }
 
+void fork_by_universe(const UiContext& ui) {
+  const Label label{"Twin matter",
+                    "Forks a twin with the same ripples in another universe, in which matter has "
+                    "this share and dark energy the rest. The two keep to the same redshift."};
+  ui.controls.row({"Matter", label.help});
+  constexpr std::array shares{0.05, 0.3, 0.6, 1.0};
+  std::vector<Choice> choices;
+  choices.reserve(shares.size());
+  for (const double share : shares) choices.push_back({fmt::format("{:g}%", 100 * share)});
+  if (const auto chosen = ui.controls.segments(label, choices, SIZE_MAX))
+    fork_twin(ui, {{"cosmology", fmt::format("omega_m={}", shares.at(*chosen))}});
+}
+
 void fork_by_number(const UiContext& ui) {
   Controls& controls = ui.controls;
   const Label step{"Twin dt", "Forks a twin with another time step."};
@@ -69,7 +82,7 @@ void fork_by_number(const UiContext& ui) {
   const Label label{"Nudge",
                     "Moves the twin's first body along x by this much, and at least by one bit."};
   controls.row(label);
-  ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - em(4.4F));
+  ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - panel_em(4.4F));
   nudge = controls.quantity(label, nudge, positive, dimension::length, ui.run.settings.units)
               .value_or(nudge);
   ImGui::SameLine();
@@ -114,7 +127,7 @@ void draw_twin_tab(const UiContext& ui) {
   fork_by_choice(ui, "Rounding", "rounding");
   fork_by_choice(ui, "Solver", "solver");
   fork_by_choice(ui, "Integrator", "integrator", true);
-  fork_by_force(ui);
+  ui.run.settings.box > 0 ? fork_by_universe(ui) : fork_by_force(ui);
   fork_by_number(ui);
   if (ui.run.runs.size() < 2) return draw_sweep_controls(ui);
 

@@ -39,6 +39,33 @@ void draw_camera(const UiContext& ui) {
     ui.ask(WindowAction::stop_following);
 }
 
+/// A length of a box, which is 0 at the slider's left end.
+void draw_box_slider(const UiContext& ui, const Label& label, double& length,
+                     const std::string& text) {
+  const Range range{ui.run.settings.box / 200, ui.run.settings.box / 2};
+  if (ui.controls.slider(ui.controls.row(label), length, range, text, true) &&
+      length < 1.01 * range.lowest)
+    length = 0;
+}
+
+void draw_box_view(const UiContext& ui) {
+  BoxView& box = ui.shown.camera.box;
+  heading("The box");
+  const Label size{"Size", "Comoving, the box keeps its size while the universe grows."};
+  if (const auto chosen = ui.controls.segments(
+          ui.controls.row(size), {{translatable("comoving")}, {translatable("expanding")}},
+          box.expanding ? 1 : 0)) {
+    box.expanding = *chosen == 1;
+  }
+  const auto length = [&](double value) { return ui.quantity(value, Quantity::length, 2); };
+  draw_box_slider(ui,
+                  {"Slice", "Shows only a layer of the box, so thick; all of it at the left end."},
+                  box.slice, box.slice > 0 ? length(box.slice) : tr("the whole box"));
+  draw_box_slider(
+      ui, {"Flight", "Flies through the box, or moves its slice. Drag the picture to steer."},
+      box.flight, box.flight > 0 ? tr("{0} a second", {length(box.flight)}) : tr("no flight"));
+}
+
 void draw_overlay_choices(const UiContext& ui) {
   // In the order of the enumerators.
   const std::array<Label, overlay_names.size()> labels{{
@@ -58,7 +85,7 @@ void draw_overlay_choices(const UiContext& ui) {
   heading("Overlays");
   std::set<Overlay>& overlays = ui.shown.analysis.overlays;
   for (std::size_t k = 0; k < labels.size(); ++k) {
-    if (k % 2 == 1) ImGui::SameLine(em(9.3F));
+    if (k % 2 == 1) ImGui::SameLine(panel_em(9.3F));
     const auto overlay = static_cast<Overlay>(k);
     bool on = overlays.contains(overlay);
     if (ui.controls.checkbox(labels.at(k), on, k % 2 == 0 ? 9.3F : 0) &&
@@ -103,10 +130,12 @@ void draw_picture(const UiContext& ui) {
   Controls& controls = ui.controls;
   Style& style = ui.shown.style;
   heading("Picture");
-  if (const auto chosen = controls.segments(
-          controls.row({"Colour by", "What a body's colour tells."}),
-          {{translatable("component")}, {translatable("speed")}, {translatable("mass")}},
-          static_cast<std::size_t>(style.colour_by))) {
+  std::vector<Choice> colourings{
+      {translatable("component")}, {translatable("speed")}, {translatable("mass")}};
+  if (ui.run.settings.box > 0) colourings.push_back({translatable("density")});
+  if (const auto chosen =
+          controls.segments(controls.row({"Colour by", "What a body's colour tells."}), colourings,
+                            static_cast<std::size_t>(style.colour_by))) {
     style.colour_by = static_cast<ColourBy>(*chosen);
   }
   controls.slider(controls.row({"Exposure", "Stops above or below the automatic exposure."}),
@@ -122,12 +151,12 @@ void draw_picture(const UiContext& ui) {
   }
   draw_units_and_plane(ui);
   controls.checkbox({"Names", "Of the bodies that have one."}, style.names, 6.2F);
-  ImGui::SameLine(em(6.2F));
+  ImGui::SameLine(panel_em(6.2F));
   controls.checkbox({"Arrows", "Velocities, in scenes of few bodies."}, style.arrows, 6.2F);
-  ImGui::SameLine(em(12.4F));
+  ImGui::SameLine(panel_em(12.4F));
   controls.checkbox({"Legend", "What the colours mean."}, style.legend);
   controls.checkbox({"Clock", "Simulated time."}, style.clock, 6.2F);
-  ImGui::SameLine(em(6.2F));
+  ImGui::SameLine(panel_em(6.2F));
   controls.checkbox({"Scale bar", "A length at the depth of the view's centre."}, style.scale_bar);
 }
 
@@ -159,7 +188,7 @@ void draw_display(const UiContext& ui) {
   }
   controls.checkbox({"Projector mode", "Large text and high contrast (F2)."}, shown.projector,
                     9.3F);
-  ImGui::SameLine(em(9.3F));
+  ImGui::SameLine(panel_em(9.3F));
   controls.checkbox({"Full screen", "On the screen that the window is on (F11)."},
                     shown.full_screen);
   if (ui.facts.page || ui.run.settings.device != DeviceKind::gpu) return;
@@ -204,7 +233,7 @@ void body_menu(const UiContext& ui, const Label& label, const std::string& nobod
 void draw_view_tab(const UiContext& ui) {
   heading("Camera");
   draw_camera(ui);
-  draw_overlay_choices(ui);
+  ui.run.settings.box > 0 ? draw_box_view(ui) : draw_overlay_choices(ui);
   draw_picture(ui);
   draw_display(ui);
 }

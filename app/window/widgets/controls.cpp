@@ -121,7 +121,8 @@ bool Controls::button(const Label& label, float width, bool lit) {
 bool Controls::checkbox(const Label& label, bool& value, float column_ems) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.1F), std::round(em(0.1F))});
   const float box = ImGui::GetFrameHeight() + ImGui::GetStyle().ItemInnerSpacing.x;
-  const float room = (column_ems > 0 ? em(column_ems) : ImGui::GetContentRegionAvail().x) - box;
+  const float room =
+      (column_ems > 0 ? panel_em(column_ems) : ImGui::GetContentRegionAvail().x) - box;
   const float width = std::min(text_size(label.text).x, room - em(0.3F));
   const bool changed = ImGui::Checkbox(blank_label(label, width).c_str(), &value);
   draw_label(label.text, box, 0);
@@ -292,7 +293,7 @@ const Label& Controls::row(const Label& label, float label_ems) {
   explain(label);
   landmarks_.erase(label.text);
   ImGui::SameLine();
-  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + std::round(em(label_ems))));
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + panel_em(label_ems)));
   ImGui::SetNextItemWidth(-FLT_MIN);
   return label;
 }

@@ -130,6 +130,21 @@ class SetText {
 
 bool is_printable(std::string_view text) { return is_within(text, present_characters()); }
 
+bool runs_leftward(std::string_view words) {
+  // The system sets such a line against the right end of its room.
+  const float width = text_size(words).x;
+  return text_size(words, width + em(4)).x > width + em(2);
+}
+
+float panel_em(float count) {
+  float english = 0, translated = 0;
+  for (const char* sample : {"Fit", "Plots", "Colour by", "Star size", "Roche limits", "Save"}) {
+    english += ImGui::CalcTextSize(sample).x;
+    translated += text_size(sample).x;
+  }
+  return std::round(em(count) * (translated > 1.3F * english ? 1.15F : 1));
+}
+
 ImVec2 text_size(std::string_view words, float wrap, float scale) {
   return SetText(words, scale, wrap).size();
 }

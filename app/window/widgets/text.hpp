@@ -35,6 +35,12 @@ void note(std::string_view words, std::optional<ImU32> colour = {}, float scale 
 void heading(std::string_view words);
 void tooltip(std::string_view words);
 
+/// Whether it runs from right to left.
+bool runs_leftward(std::string_view words);
+
+/// So many ems of a panel's width, and more in a language whose words are longer than English ones.
+float panel_em(float count);
+
 /// Whether ImGui can print it in the present face.
 bool is_printable(std::string_view text);
 

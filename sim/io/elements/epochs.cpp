@@ -78,7 +78,7 @@ State attracting_part(const State& state, const Settings& settings) {
   return subset(state, kept);
 }
 
-void run_exactly(State& state, const Settings& settings, double time) {
+void run_exactly(State& state, const Settings& settings, double time, const StopFlag& stop) {
   if (time == state.time) return;
   require_short_carry(state, settings, time);
   Settings exact =
@@ -97,7 +97,8 @@ void run_exactly(State& state, const Settings& settings, double time) {
   std::erase_if(exact.forces, [](const Force& force) { return force.row().from_caller; });
   state.integrator_memory = {};
   const std::unique_ptr<Simulation> run = make_simulation(exact, state);
-  run->advance({.until = time});
+  run->advance({.until = time}, stop);
+  if (stop) throw Interrupted();
   State end = run->state();
   state.position = std::move(end.position);
   state.velocity = std::move(end.velocity);

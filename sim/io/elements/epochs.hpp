@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "sim/base/stop.hpp"
 #include "sim/model/scene.hpp"
 #include "sim/physics/orbit.hpp"
 
@@ -14,8 +15,10 @@ namespace orrery {
 State attracting_part(const State& state, const Settings& settings);
 
 /// Runs a state to a time, forward or backward, with the scene's forces and as exactly as Orrery
-/// can. Nothing merges or leaves on the way. Throws InputError if that would take unduly long.
-void run_exactly(State& state, const Settings& settings, double time);
+/// can. Nothing merges or leaves on the way. Throws InputError if that would take unduly long,
+/// and Interrupted if `stop` is raised.
+void run_exactly(State& state, const Settings& settings, double time,
+                 const StopFlag& stop = never_stop);
 
 /// The motions of some of the new bodies, which are given in rising order, among the scene's bodies
 /// as those are at the new bodies' epoch.

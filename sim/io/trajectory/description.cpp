@@ -150,6 +150,11 @@ void write_view(hid_t group, const View& view, bool all_bodies) {
     if (sky.site)
       hdf5::set_numbers<double>(group, "sky_site", {sky.site->latitude, sky.site->longitude});
   }
+  if (view.box != BoxView{}) {
+    hdf5::set_number<std::uint8_t>(group, "expanding", view.box.expanding);
+    hdf5::set_number(group, "slice", view.box.slice);
+    hdf5::set_number(group, "flight", view.box.flight);
+  }
   if (!all_bodies) return;  // the indices would name other bodies
   if (!analysis.bodies.empty()) {
     hdf5::set_numbers<std::uint64_t>(group, "of", {analysis.bodies.begin(), analysis.bodies.end()});
@@ -176,9 +181,12 @@ View read_view(hid_t group, std::size_t bodies) {
   }
   if (const auto at = values("centre", 3); !at.empty()) view.centre = {at[0], at[1], at[2]};
   view.arrows = hdf5::number(group, "arrows") == 1;
-  for (const double by : values("colour_by", 1, {0, static_cast<double>(ColourBy::mass)})) {
+  for (const double by : values("colour_by", 1, {0, static_cast<double>(ColourBy::density)})) {
     view.colour_by = static_cast<ColourBy>(by);
   }
+  view.box.expanding = hdf5::number(group, "expanding") == 1;
+  for (const double slice : values("slice", 1, non_negative)) view.box.slice = slice;
+  for (const double flight : values("flight", 1, non_negative)) view.box.flight = flight;
   std::istringstream hidden(hdf5::text(group, "hidden").value_or(""));
   for (std::string name; std::getline(hidden, name);) view.hidden.push_back(name);
   if (const auto range = values("histogram", 2); !range.empty()) {

@@ -254,7 +254,7 @@ std::string answer_to(const Question& question, const Arguments& arguments, Time
 
 std::string table_for(const Question& question, const Arguments& arguments, const StopFlag& stop) {
   if (!observes_sweep(arguments)) {
-    Timeline timeline(source_from(arguments));
+    Timeline timeline(source_from(arguments), stop);
     return answer_to(question, arguments, timeline, stop);
   }
   const ObservedSweep sweep(arguments);

@@ -102,7 +102,7 @@ class Timeline::Leg {
   bool stopped_ = false;
 };
 
-Timeline::Timeline(Source source) : source_(std::move(source)) {
+Timeline::Timeline(Source source, const StopFlag& stop) : source_(std::move(source)) {
   source_.horizon = {Horizon::Kind::unknown};
   // Once anything is changed, a trajectory's frames no longer hold, and only its end is a start.
   Overrides where = source_.settings;
@@ -114,7 +114,7 @@ Timeline::Timeline(Source source) : source_(std::move(source)) {
     frame_times_ = trajectory_->times();
     scene_ = trajectory_->scene(0);
   } else {
-    scene_ = load_and_report(source_);
+    scene_ = load_and_report(source_, stop);
     scene_.notes.clear();
   }
 }

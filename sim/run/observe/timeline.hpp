@@ -18,7 +18,7 @@ class Timeline {
   using Visitor = std::function<void(std::size_t index, const State& state)>;
 
   /// Prints the notes of loading. Throws InputError.
-  explicit Timeline(Source source);
+  explicit Timeline(Source source, const StopFlag& stop = never_stop);
   /// For a scene that came from `source`, and has been changed since.
   Timeline(Source source, Scene scene) : source_(std::move(source)), scene_(std::move(scene)) {}
 

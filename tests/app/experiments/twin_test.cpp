@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/analysis/power_spectrum.hpp"
 #include "sim/scenes/catalogue.hpp"
 #include "tests/support/testing.hpp"
 
@@ -108,6 +109,29 @@ TEST_CASE("a twin that a stop left behind catches up") {
   CHECK_FALSE(twin.compare(*original));
   advance_together(*original, {&twin, 1}, {.steps = 2});
   CHECK(twin.compare(*original).value().identical);
+}
+
+TEST_CASE("a twin in another universe keeps to the redshift and grows as that universe does") {
+  // Ripples so faint that they stay linear.
+  const Overrides faint{{"bodies", "4096"}, {"solver", "mesh"}, {"cosmology", "sigma_8=0.01"}};
+  const auto original = start("cosmic-web", faint);
+  Twin twin(*original, {{"cosmology", "omega_m=1"}});
+  Simulation& other = twin.simulation();
+  const State first = other.state();
+  CHECK(first.position == original->state().position);
+  const double today = expansion_of(original->settings().cosmology).at_scale(1).time;
+  advance_together(*original, {&twin, 1}, {.until = today});
+  CHECK(twin.compare(*original).has_value());
+  // With matter alone the age is 2 / 3H, and ripples grow as the scale factor.
+  CHECK(other.time() == doctest::Approx(2.0 / 300).epsilon(1e-8));
+  const double growth = std::sqrt(power_spectrum(other.state(), other.settings())[0].power /
+                                  power_spectrum(first, other.settings())[0].power);
+  CHECK(growth == doctest::Approx(50).epsilon(0.02));
+
+  const Settings& box = original->settings();
+  CHECK(mentions(error_of([&] { twin_settings(box, {{"cosmology", "n_s=1"}}); }), "same ripples"));
+  CHECK(mentions(error_of([&] { twin_settings({}, {{"cosmology", "h=1"}}); }), "needs a box"));
+  CHECK(mentions(error_of([&] { twin_settings(box, {{"box", "20"}}); }), "cannot change 'box'"));
 }
 
 TEST_CASE("a change that a twin cannot make is refused by name") {

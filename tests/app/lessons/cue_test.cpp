@@ -79,12 +79,14 @@ TEST_CASE("each step of a built-in lesson starts alike after an early click and 
   int compared = 0;
   for (const BuiltInLesson& built_in : built_in_lessons()) {
     Lesson lesson = load_lesson(built_in.name, LessonForm::without_gpu);
+    double start = 0;
     for (LessonStep& step : lesson.steps) {
       step.source.settings.insert({{"device", "cpu"}, {"threads", "1"}});
       if (!built_in_scene(step.source.name).generated) continue;
       // A crowd is made small and its story short, to keep this quick.
       step.source.settings["bodies"] = "64";
-      if (step.until) *step.until /= 50;
+      if (!step.keep_going) start = load_source(step.source).state.time;
+      if (step.until) *step.until = start + (*step.until - start) / 50;
     }
     Clicker hasty(lesson);
     for (std::size_t k = 0; k < lesson.steps.size(); ++k) {

@@ -1,3 +1,4 @@
+#include "sim/analysis/graph_recorder.hpp"
 #include "tests/app/live/console.hpp"
 #include "tests/support/testing.hpp"
 
@@ -252,6 +253,33 @@ TEST_CASE("runner: few bodies leave close states for their trails even flat out"
   for (std::size_t i = 1; i < states.size(); ++i) {
     CHECK(norm(states[i]->position[1] - states[i - 1]->position[1]) < 0.5);
   }
+}
+
+TEST_CASE("runner: a box's live spectrum is that of its state, also from a thread of its own") {
+  for (const char* bodies : {"512", "262144"}) {
+    Console console;
+    console.load("cosmic-web", {{"bodies", bodies}, {"solver", "mesh"}, {"device", "cpu"}});
+    console.send(Watch{.analysis = {.plots = {GraphKind::power_spectrum}}});
+    console.send(SingleStep{});
+    const auto seen =
+        console.wait_until([](const Snapshot& now) { return now.step == 1 && now.idle; });
+    const std::vector<Curve> expected = power_curves(*seen->readings->state, seen->settings);
+    const std::vector<Curve>& shown = seen->graphs->at(0).curves;
+    REQUIRE(shown.size() == 2);
+    for (std::size_t k = 0; k < 2; ++k) {
+      REQUIRE(shown[k].points.size() == expected[k].points.size());
+      CHECK(std::abs(shown[k].points[1].y / expected[k].points[1].y - 1) < 1e-3);
+    }
+  }
+}
+
+TEST_CASE("runner: a scene on its way to a date gives way to the next one") {
+  Console console;
+  console.send(Load{.source = {.name = "solar-system-moon", .date = "2450-01-01"}});
+  const auto seen = console.load("kepler");
+  CHECK(seen->scene->name == "kepler");
+  CHECK(seen->loads == 1);
+  CHECK(seen->notices.empty());
 }
 
 TEST_CASE("runner: the inspected body's orbit is read") {

@@ -1,0 +1,12 @@
+// The light of one of the pictures of matter.vert, with that of all the smaller ones.
+
+uniform sampler2D clouds;
+uniform ivec2 corner;       // of this picture among the clouds
+uniform sampler2D smaller;  // their sum
+uniform bool smallest;
+
+vec3 light_at(ivec2 texel) {
+  vec3 light = texelFetch(clouds, corner + texel, 0).rgb;
+  if (smallest) return light;
+  return light + textureLod(smaller, (vec2(texel) + 0.5) / vec2(2 * textureSize(smaller, 0)), 0.0).rgb;
+}

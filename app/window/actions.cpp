@@ -123,7 +123,7 @@ std::string run_name(const live::Snapshot& run, const Presentation& shown, std::
   Overrides own;
   for (std::size_t twin = 1; twin < run.runs.size(); ++twin) {
     for (const auto& [key, value] : run.runs[twin].change) {
-      if (is_setting(key)) own[key] = setting_text(run.settings, key);
+      if (is_setting(key)) own[key] = live::own_value(run.settings, key, value);
     }
   }
   return own.empty() ? translatable("original") : live::run_label(own);

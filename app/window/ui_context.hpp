@@ -13,6 +13,7 @@
 #include "app/window/widgets/controls.hpp"
 #include "render/renderer.hpp"
 #include "sim/analysis/shown_units.hpp"
+#include "sim/model/box.hpp"
 
 namespace orrery::window {
 
@@ -141,6 +142,10 @@ struct UiContext {
   std::string quantity(double value, Quantity kind, int digits = 4) const {
     if (shown.kiosk) return live::in_everyday_units(value, kind, run.settings.units);
     return format_shown(value, kind, run.settings.units, shown.analysis.units, digits);
+  }
+  std::string clock_text() const {
+    return run.settings.box > 0 ? epoch_text(run.settings, run.time)
+                                : quantity(run.time, Quantity::time);
   }
   std::string familiar_mass(double mass) const {
     return live::in_everyday_units(mass, Quantity::mass, run.settings.units);

@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(BoxStudio, "a flight nears what lies ahead, and meets it again
     camera.fly(seconds);
     const Image image = take();
     CHECK(has_halo_at(image, {6, 5, 7}));
-    CHECK_FALSE(has_halo_at(image, {6, 5, 5}));
+    CHECK_FALSE(has_halo_at(image, {6, 5, 3}));
   }
 }
 

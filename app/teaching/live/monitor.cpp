@@ -218,9 +218,10 @@ void Monitor::check_conservation(RunGroup& runs, const StopFlag& stop) {
                                  : now.virial_ratio()};
     energy_watches_[run].check(found.errors.energy, simulation.settings(), simulation.step(),
                                simulation.time());
-    edit_history().runs[run].conservation.add(
-        sign_of_time(simulation.settings()) * simulation.time(), found);
-    graphs_.add(run, simulation.time(), now, simulation.settings());
+    const double time =
+        twin_time(simulation.settings(), runs.original().settings(), simulation.time());
+    edit_history().runs[run].conservation.add(sign_of_time(simulation.settings()) * time, found);
+    graphs_.add(run, time, now, simulation.settings());
     if (graphs_.wanted()) graphing_.spoil();
     if (run > 0) continue;
     conservation_ = found;

@@ -1,6 +1,6 @@
 #include "app/teaching/live/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -69,6 +69,17 @@ std::string mark_label(std::string_view key, const std::string& value) {
     return value;
   }
   return value.size() > longest_value ? std::string(key) : fmt::format("{} {}", key, value);
+}
+
+std::string own_value(const Settings& settings, const std::string& key, const std::string& twins) {
+  std::string whole = setting_text(settings, key);
+  if (key != "cosmology") return whole;
+  std::vector<std::string_view> items = pieces(whole, ',');
+  std::erase_if(items, [&](std::string_view item) {
+    const std::string name = "," + std::string(item.substr(0, item.find('=') + 1));
+    return ("," + squeezed(twins, " ")).find(name) == std::string::npos;
+  });
+  return fmt::to_string(fmt::join(items, ","));
 }
 
 std::string run_label(const Overrides& change) {

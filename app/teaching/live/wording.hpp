@@ -22,4 +22,7 @@ std::string run_label(const Overrides& change);
 /// What to tell the user of it.
 std::string message_of(const std::exception& error);
 
+/// A run's value of a setting that its twin changes. Of a cosmology, only what the twin names.
+std::string own_value(const Settings& settings, const std::string& key, const std::string& twins);
+
 }  // namespace orrery::live

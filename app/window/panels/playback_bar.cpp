@@ -56,8 +56,7 @@ void draw_timeline(const UiContext& ui, float width) {
   const double now = sign_of_time(run.settings) * run.time;
   double time = now;
   ImGui::SetNextItemWidth(std::max(width, em(3)));
-  if (ui.controls.slider(label, time, {run.timeline.first, run.timeline.last},
-                         ui.quantity(run.time, Quantity::time)) &&
+  if (ui.controls.slider(label, time, {run.timeline.first, run.timeline.last}, ui.clock_text()) &&
       (time != now || !run.paused)) {
     ui.send(live::Seek{time});
   }

@@ -4,7 +4,6 @@
 
 #include "app/window/panels/panels.hpp"
 #include "app/window/widgets/theme.hpp"
-#include "sim/model/box.hpp"
 #include "sim/model/tolerance.hpp"
 
 namespace orrery::window {
@@ -49,7 +48,7 @@ std::vector<Reading> readings_of(const UiContext& ui) {
        4.4F,
        8},
       {{"Time", tr("Simulated time, after {0} steps.", {tr_number(run.step)})},
-       in_box ? epoch_text(run.settings, run.time) : ui.quantity(run.time, Quantity::time),
+       ui.clock_text(),
        in_box ? 9.0F : 5.0F,
        in_box ? 9 : 3},
       {{"Steps/s", tr("Steps for each second of the wall clock. One step takes {0}.",

@@ -34,7 +34,9 @@ struct Style {
   ColourBy colour_by = ColourBy::component;
   bool arrows = false;
   std::optional<double> epoch;  ///< The Julian date at time 0, for a date under the clock.
-  bool in_icrf = false;         ///< Whether the axes are those of the real sky.
+  bool date_alone =
+      false;  ///< The run starts at a date of its own, so the time since the epoch tells nothing.
+  bool in_icrf = false;  ///< Whether the axes are those of the real sky.
   SkyView sky;
   std::vector<std::string> hidden;  ///< Names of components.
   double trail = 0;                 ///< Simulated time that a trail spans.

@@ -84,6 +84,7 @@ void RunDisplay::update(const live::Snapshot& run, Presentation& shown, bool fil
   shown.style.units = run.settings.units;
   shown.style.shown_units = shown.analysis.units;
   shown.style.epoch = run.scene->epoch ? run.scene->epoch : run.scene->elements_epoch;
+  shown.style.date_alone = !run.source.date.empty();
   shown.style.in_icrf = run.scene->epoch.has_value();
   shown.style.high_contrast = shown.projector;
 

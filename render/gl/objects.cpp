@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>  // TEMPORARY
 #include <stdexcept>
 
 #include "render/context.hpp"
@@ -28,7 +27,6 @@ std::string shader_text(std::string_view file) {
   if (const char* dir = std::getenv("SHADERS")) {
     std::ifstream in(std::string(dir) + "/" + std::string(file));
     std::getline(in, text, '\0');
-  }  // TEMPORARY
   constexpr std::string_view include = "#include \"";
   for (std::size_t at = text.find(include); at != std::string::npos; at = text.find(include)) {
     const std::size_t name = at + include.size(), end = text.find('"', name);

@@ -75,12 +75,19 @@ Area draw_heading(const Sheet& sheet, const DrawnRun& drawn_run, const Area& are
   };
   if (sheet.style.clock) {
     const std::optional<Cosmology>& cosmology = drawn_run.cosmology();
-    add_line(cosmology ? epoch_text({.cosmology = *cosmology}, time)
-                       : clock_text(time, sheet.style.units),
-             {22 * sheet.text_scale(), Font::bold}, sheet.text_ink());
-    if (sheet.style.epoch && sheet.style.units != Units::nbody) {
-      add_line(Calendar{*sheet.style.epoch, sheet.style.units}.date(time, DateDetail::day),
-               small_text(sheet), sheet.quiet_ink());
+    const Style& style = sheet.style;
+    const TextStyle large{22 * sheet.text_scale(), Font::bold};
+    const bool dated = style.epoch && style.units != Units::nbody;
+    const bool date_alone = dated && (style.date_alone || !style.sky.from.empty());
+    if (!date_alone) {
+      add_line(
+          cosmology ? epoch_text({.cosmology = *cosmology}, time) : clock_text(time, style.units),
+          large, sheet.text_ink());
+    }
+    if (dated) {
+      add_line(Calendar{*style.epoch, style.units}.date(time, DateDetail::day),
+               date_alone ? large : small_text(sheet),
+               date_alone ? sheet.text_ink() : sheet.quiet_ink());
     }
   }
   if (!sheet.style.title.empty()) add_line(sheet.style.title, small_text(sheet), sheet.quiet_ink());

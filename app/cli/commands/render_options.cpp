@@ -277,6 +277,7 @@ Shot shot_from(const Arguments& arguments, const Scene& scene) {
   }
   shot.style = style_from(arguments, shot.view, scene.settings.units);
   shot.style.epoch = scene.epoch ? scene.epoch : scene.elements_epoch;
+  shot.style.date_alone = arguments.has("--date");
   shot.style.in_icrf = scene.epoch.has_value();
   return shot;
 }

@@ -7,6 +7,7 @@ uniform bool smallest;
 
 vec3 light_at(ivec2 texel) {
   vec3 light = texelFetch(clouds, corner + texel, 0).rgb;
-  if (smallest) return light;
-  return light + textureLod(smaller, (vec2(texel) + 0.5) / vec2(2 * textureSize(smaller, 0)), 0.0).rgb;
+  vec2 within = (vec2(texel) + 0.5) / vec2(2 * textureSize(smaller, 0));
+  if (!smallest) light += textureLod(smaller, within, 0.0).rgb;
+  return min(light, 6e4);  // which half floats can hold
 }

@@ -24,9 +24,6 @@ std::string shader_text(std::string_view file) {
                                   [&](const EmbeddedFile& shader) { return shader.path == file; });
   if (found == shaders.end()) throw std::logic_error(fmt::format("no shader {}", file));
   std::string text(found->bytes);
-  if (const char* dir = std::getenv("SHADERS")) {
-    std::ifstream in(std::string(dir) + "/" + std::string(file));
-    std::getline(in, text, '\0');
   constexpr std::string_view include = "#include \"";
   for (std::size_t at = text.find(include); at != std::string::npos; at = text.find(include)) {
     const std::size_t name = at + include.size(), end = text.find('"', name);

@@ -6,7 +6,7 @@ import numpy as np
 from test_render import frames_of
 
 BOX = ("cosmic-web", "--bodies", 1728, "--solver", "mesh", "--threads", 1)
-PICTURE = ("--size", "160x120", "--no-text")
+PICTURE = ("--size", "160x120", "--no-text", "--radius", 40)
 
 
 def test_the_panel_sets_the_view_of_a_box_and_a_saved_scene_keeps_it(orrery, view):

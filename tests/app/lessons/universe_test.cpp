@@ -43,7 +43,7 @@ class UniverseLecture : public Lecture {
 
 TEST_CASE("the captions of expanding-universe are true") {
   UniverseLecture lecture;
-  lecture.begin("49 million years old, and nearly smooth");
+  lecture.begin("49 million years old and nearly smooth");
   lecture.says("fifty times wider");
   lecture.says("13.8 billion years on");
   CHECK(within(lecture.gigayears(), 0.049, 0.01));

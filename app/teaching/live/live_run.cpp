@@ -109,7 +109,7 @@ void LiveRun::fork(const std::vector<Variation>& twins) {
   runs_.fork(twins);
   meter_ = {};
   monitor_.forked(runs_);
-  if (!twins.empty()) monitor_.mark(time(), "fork");
+  if (!twins.empty()) monitor_.mark(time(), translatable("fork"));
 }
 
 void LiveRun::edit(const Edit& edit, Overrides stated) {
@@ -145,7 +145,7 @@ void LiveRun::undo(const Overrides& stated) {
   before_edits_.pop();
   edited_ = true;
   remember(before);
-  monitor_.mark(time(), "undone");
+  monitor_.mark(time(), translatable("undone"));
 }
 
 void LiveRun::leave_gpu() {
@@ -240,7 +240,7 @@ bool LiveRun::advance(const Goal& goal, const StopFlag& stop) {
   if (events.empty()) return true;
   const State state = runs_.original().state();
   notices_.tell("Stopped: " + describe_stops(stops_of(events, state), state, settings().units));
-  monitor_.mark(time(), "stop");
+  monitor_.mark(time(), translatable("stop"));
   return false;
 }
 

@@ -6,14 +6,20 @@
 namespace orrery::window {
 namespace {
 
-void draw_step_buttons(const UiContext& ui, bool at_right) {
+/// On the title's line: at its right end, or at its left one if the title stands at the right.
+void go_opposite_title(bool leftward, float width) {
+  leftward ? ImGui::SameLine(ImGui::GetStyle().WindowPadding.x) : flush_right(width);
+}
+
+void draw_step_buttons(const UiContext& ui, bool leftward) {
   const std::size_t step = ui.facts.lesson_step, steps = ui.facts.lesson->steps.size();
   const std::string place = fmt::format("{}{} / {}",
                                         ui.facts.asking ? tr("→ reveals") + "  ·  "
                                         : ui.run.paused ? tr("paused") + "  ·  "
                                                         : "",
                                         step + 1, steps);
-  if (at_right) flush_right(text_size(place).x + 3 * (em(1.9F) + ImGui::GetStyle().ItemSpacing.x));
+  go_opposite_title(leftward,
+                    text_size(place).x + 3 * (em(1.9F) + ImGui::GetStyle().ItemSpacing.x));
   ImGui::AlignTextToFramePadding();
   show_quiet(place);
   const auto button = [&](const Label& label, bool enabled, WindowAction action) {
@@ -31,24 +37,21 @@ void draw_step_buttons(const UiContext& ui, bool at_right) {
 /// The title starts where its caption does, and the controls stand at the other end.
 void draw_title_line(const UiContext& ui, const std::string& title) {
   const bool leftward = runs_leftward(title);
-  const float left = ImGui::GetCursorPosX(), width = ImGui::GetContentRegionAvail().x;
-  const auto draw_title = [&] {
+  {
     const UsingFace face(Face::large_bold);
+    const float width = ImGui::GetContentRegionAvail().x;
     const float room = width - em(ui.shown.slide ? 0 : 15);
-    if (leftward) ImGui::SetCursorPosX(left + width - std::min(text_size(title).x, room));
+    if (leftward)
+      ImGui::SetCursorPosX(ImGui::GetCursorPosX() + width - std::min(text_size(title).x, room));
     show_text(title, colour::accent, room);
-  };
-  if (!leftward) draw_title();
+  }
   if (ui.facts.touring) {
     const char* hint = "Move the mouse to take over";
-    if (!leftward) flush_right(text_size(hint).x);
+    go_opposite_title(leftward, text_size(hint).x);
     ImGui::AlignTextToFramePadding();
     show_quiet(hint);
   }
-  const bool buttons = !ui.shown.bare && !ui.shown.slide;
-  if (buttons) draw_step_buttons(ui, !leftward);
-  if (leftward && (buttons || ui.facts.touring)) ImGui::SameLine();
-  if (leftward) draw_title();
+  if (!ui.shown.bare && !ui.shown.slide) draw_step_buttons(ui, leftward);
 }
 
 float caption_height(const LessonStep& step, Face face, float width, float scale) {

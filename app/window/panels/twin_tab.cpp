@@ -65,8 +65,10 @@ void fork_by_universe(const UiContext& ui) {
   std::vector<Choice> choices;
   choices.reserve(shares.size());
   for (const double share : shares) choices.push_back({fmt::format("{:g}%", 100 * share)});
-  if (const auto chosen = ui.controls.segments(label, choices, SIZE_MAX))
-    fork_twin(ui, {{"cosmology", fmt::format("omega_m={}", shares.at(*chosen))}});
+  const auto chosen = ui.controls.segments(label, choices, SIZE_MAX);
+  if (!chosen) return;
+  fork_twin(ui, {{"cosmology", fmt::format("omega_m={}", shares.at(*chosen))}});
+  ui.shown.style.twin_layout = TwinLayout::side_by_side;
 }
 
 void fork_by_number(const UiContext& ui) {

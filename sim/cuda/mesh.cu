@@ -183,16 +183,16 @@ __global__ void __launch_bounds__(deposit_threads, 5)
   });
 }
 
-/// A thread for every two points of the widest plane.
-constexpr int pull_threads = TileView<box::difference_reach(true) + 1>::plane / 2;
+constexpr int slope_margin = box::difference_reach + 1;
+/// A thread for every two points of a plane.
+constexpr int pull_threads = TileView<slope_margin>::plane / 2;
 
 /// The cloud's mean of the differences along one axis, whose points lie `ahead` apart. The cloud is
 /// first summed across that.
-template <int reach, int ahead, int across, int other>
+template <int ahead, int across, int other>
 __device__ __forceinline__ float slope_at(const float* middle, const box::CloudAxis& own,
                                           const box::CloudAxis& second,
                                           const box::CloudAxis& third) {
-  constexpr int slope_margin = reach + 1;
   float means[2 * slope_margin + 1];
 #pragma unroll
   for (int k = 0; k <= 2 * slope_margin; ++k) {
@@ -208,28 +208,26 @@ __device__ __forceinline__ float slope_at(const float* middle, const box::CloudA
   for (int k = 0; k < 3; ++k) {
     float difference = 0;
 #pragma unroll
-    for (int by = 1; by <= reach; ++by) {
+    for (int by = 1; by <= box::difference_reach; ++by) {
       const int at = slope_margin + k - 1;
-      difference = fmaf(box::difference_weight(by, reach), means[at + by] - means[at - by], difference);
+      difference = fmaf(box::difference_weight(by), means[at + by] - means[at - by], difference);
     }
     slope += own.weight[k] * difference;
   }
   return slope;
 }
 
-template <class Real, int reach>
-__global__ void __launch_bounds__(pull_threads, reach > 1 ? 4 : 5)
+template <class Real>
+__global__ void __launch_bounds__(pull_threads, 4)
     pull_kernel(MeshTiles layout, Bodies<Real> bodies, const float* mesh, Real unit, Real* out) {
-  using View = TileView<reach + 1>;
+  using View = TileView<slope_margin>;
   __shared__ float2 pairs[View::points / 2];
   await_earlier_kernels();
   const View view(layout);
   if (view.count == 0) return;
-  if (2 * threadIdx.x < View::plane) {
   view.through_planes(2 * threadIdx.x, [&](int point, std::size_t in_mesh) {
     pairs[point / 2] = __ldg(reinterpret_cast<const float2*>(mesh + in_mesh));
   });
-  }
   __syncthreads();
   for (int k = threadIdx.x; k < view.count; k += pull_threads) {
     const std::uint32_t i = view.listed[k];
@@ -237,9 +235,9 @@ __global__ void __launch_bounds__(pull_threads, reach > 1 ? 4 : 5)
     const float* middle = reinterpret_cast<const float*>(pairs) + view.middle_of(cloud);
     const box::CloudAxis &x = cloud.along[0], &y = cloud.along[1], &z = cloud.along[2];
     store_vector(out, bodies.count, i,
-                 {unit * slope_at<reach, View::plane, View::row, 1>(middle, x, y, z),
-                  unit * slope_at<reach, View::row, View::plane, 1>(middle, y, x, z),
-                  unit * slope_at<reach, 1, View::plane, View::row>(middle, z, x, y)});
+                 {unit * slope_at<View::plane, View::row, 1>(middle, x, y, z),
+                  unit * slope_at<View::row, View::plane, 1>(middle, y, x, z),
+                  unit * slope_at<1, View::plane, View::row>(middle, z, x, y)});
   }
 }
 
@@ -254,7 +252,6 @@ Mesh::Mesh(Cuda& device, int side, bool with_tree)
     : device_(device),
       with_tree_(with_tree),
       fourier_(device, side),
-      factors_(fourier_.wave_factors(with_tree)),
       layout_(tiles_of_mesh(side)),
       cube_(row_start(side, 0, side)),
       tiles_(layout_.count()),
@@ -298,8 +295,7 @@ void Mesh::deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* su
 
 template <class Real>
 void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
-  const auto kernel = with_tree_ ? pull_kernel<Real, box::difference_reach(true)> : pull_kernel<Real, box::difference_reach(false)>;
-  device_.launch(kernel, {layout_.most_pieces + layout_.count(), pull_threads}, layout_,
+  device_.launch(pull_kernel<Real>, {layout_.most_pieces + layout_.count(), pull_threads}, layout_,
                  bodies, potential(), unit, out);
 }
 

@@ -4,7 +4,7 @@ include("${doctest_DIR}/doctest.cmake")
 
 orrery_sources(support support)
 add_library(orrery_test_support OBJECT EXCLUDE_FROM_ALL ${support})
-target_link_libraries(orrery_test_support PUBLIC orrery_teaching doctest::doctest hwy)
+target_link_libraries(orrery_test_support PUBLIC orrery_teaching orrery_run doctest::doctest hwy)
 target_compile_definitions(orrery_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(orrery_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 

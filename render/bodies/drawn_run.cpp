@@ -30,7 +30,7 @@ void DrawnRun::set_box(const Settings& settings) {
 
 BoxNow DrawnRun::box() const {
   if (!cosmology_) return {};
-  return {box_side_, expansion_of(*cosmology_).at_time(time()).a};
+  return {box_side_, universe_of(*cosmology_).at_time(time()).a};
 }
 
 void DrawnRun::keep_frame() {

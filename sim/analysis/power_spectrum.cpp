@@ -33,7 +33,7 @@ std::vector<PowerBin> power_spectrum(const State& state, const Settings& setting
   }
   const LinearPower linear(settings.cosmology);
   const double growth =
-      epoch_of(settings, state.time).growth / expansion_of(settings.cosmology).at_scale(1).growth;
+      epoch_of(settings, state.time).growth / universe_of(settings.cosmology).at_scale(1).growth;
   const double fundamental = 2 * std::numbers::pi / settings.box;
   std::vector<PowerBin> bins(last);
   for (std::size_t square = 1; square < shells.size(); ++square) {

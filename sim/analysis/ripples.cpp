@@ -88,9 +88,9 @@ WaveCube second_order_source(const WaveCube& contrast) {
 
 std::vector<StateVector> rippled_lattice(const Ripples& ripples, const LinearPower& power,
                                          const Settings& settings) {
-  const Expansion& expansion = expansion_of(settings.cosmology);
-  const Epoch start = expansion.at_scale(ripples.a);
-  const double today = expansion.at_scale(1).growth, length = settings.box / (2 * std::numbers::pi);
+  const Universe& universe = universe_of(settings.cosmology);
+  const Epoch start = universe.at_scale(ripples.a);
+  const double today = universe.at_scale(1).growth, length = settings.box / (2 * std::numbers::pi);
   const WaveCube contrast = drawn_contrast(ripples, power, settings);
   const WaveCube source = second_order_source(contrast);
   const std::size_t side = ripples.side;

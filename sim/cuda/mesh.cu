@@ -187,32 +187,60 @@ constexpr int slope_margin = box::difference_reach + 1;
 /// A thread for every two points of a plane.
 constexpr int pull_threads = TileView<slope_margin>::plane / 2;
 
-/// The cloud's mean of the differences along one axis, whose points lie `ahead` apart. The cloud is
-/// first summed across that.
-template <int ahead, int across, int other>
-__device__ __forceinline__ float slope_at(const float* middle, const box::CloudAxis& own,
-                                          const box::CloudAxis& second,
-                                          const box::CloudAxis& third) {
-  float means[2 * slope_margin + 1];
-#pragma unroll
-  for (int k = 0; k <= 2 * slope_margin; ++k) {
-    means[k] = 0;
-#pragma unroll
-    for (int n = 0; n < 9; ++n) {
-      const int at = (k - slope_margin) * ahead + (n / 3 - 1) * across + (n % 3 - 1) * other;
-      means[k] = fmaf(second.weight[n / 3] * third.weight[n % 3], middle[at], means[k]);
-    }
-  }
-  float slope = 0;
+/// Of the point at `offset` from the middle, in the cloud's mean of the differences along its axis.
+__device__ __forceinline__ float slope_weight(const box::CloudAxis& cloud, int offset) {
+  float weight = 0;
 #pragma unroll
   for (int k = 0; k < 3; ++k) {
-    float difference = 0;
+    const int by = offset + 1 - k;
+    if (by != 0 && abs(by) <= box::difference_reach)
+      weight = fmaf(cloud.weight[k], box::difference_weight(by), weight);
+  }
+  return weight;
+}
+
+template <int apart>
+__device__ __forceinline__ float cloud_mean(const float* middle, const box::CloudAxis& cloud) {
+  return fmaf(cloud.weight[0], middle[-apart],
+              fmaf(cloud.weight[1], middle[0], cloud.weight[2] * middle[apart]));
+}
+
+/// What the points beyond the cloud add to the slope along one axis, whose points lie `ahead` apart.
+template <int ahead, int across, int other>
+__device__ __forceinline__ float outer_slope(const float* middle, const box::CloudAxis& own,
+                                             const box::CloudAxis& second,
+                                             const box::CloudAxis& third) {
+  float slope = 0;
 #pragma unroll
-    for (int by = 1; by <= box::difference_reach; ++by) {
-      const int at = slope_margin + k - 1;
-      difference = fmaf(box::difference_weight(by), means[at + by] - means[at - by], difference);
+  for (int offset = -slope_margin; offset <= slope_margin; ++offset) {
+    if (abs(offset) <= 1) continue;
+    float mean = 0;
+#pragma unroll
+    for (int k = 0; k < 3; ++k) {
+      mean = fmaf(second.weight[k],
+                  cloud_mean<other>(middle + offset * ahead + (k - 1) * across, third), mean);
     }
-    slope += own.weight[k] * difference;
+    slope = fmaf(slope_weight(own, offset), mean, slope);
+  }
+  return slope;
+}
+
+/// The cloud's own points serve all three axes at once, so that no register has to keep them.
+template <int plane, int row>
+__device__ __forceinline__ Vector3<float> slope_at(const float* middle, const box::Cloud& cloud) {
+  const box::CloudAxis &x = cloud.along[0], &y = cloud.along[1], &z = cloud.along[2];
+  Vector3<float> slope{outer_slope<plane, row, 1>(middle, x, y, z),
+                       outer_slope<row, plane, 1>(middle, y, x, z),
+                       outer_slope<1, plane, row>(middle, z, x, y)};
+  const box::CloudAxis of_slope{0, {slope_weight(z, -1), slope_weight(z, 0), slope_weight(z, 1)}};
+#pragma unroll
+  for (int n = 0; n < 9; ++n) {
+    const int i = n / 3, j = n % 3;
+    const float* line = middle + (i - 1) * plane + (j - 1) * row;
+    const float mean = cloud_mean<1>(line, z);
+    slope = {fmaf(slope_weight(x, i - 1) * y.weight[j], mean, slope.x),
+             fmaf(x.weight[i] * slope_weight(y, j - 1), mean, slope.y),
+             fmaf(x.weight[i] * y.weight[j], cloud_mean<1>(line, of_slope), slope.z)};
   }
   return slope;
 }
@@ -233,11 +261,8 @@ __global__ void __launch_bounds__(pull_threads, 4)
     const std::uint32_t i = view.listed[k];
     const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
     const float* middle = reinterpret_cast<const float*>(pairs) + view.middle_of(cloud);
-    const box::CloudAxis &x = cloud.along[0], &y = cloud.along[1], &z = cloud.along[2];
     store_vector(out, bodies.count, i,
-                 {unit * slope_at<View::plane, View::row, 1>(middle, x, y, z),
-                  unit * slope_at<View::row, View::plane, 1>(middle, y, x, z),
-                  unit * slope_at<1, View::plane, View::row>(middle, z, x, y)});
+                 vector_cast<Real>(slope_at<View::plane, View::row>(middle, cloud)) * unit);
   }
 }
 

@@ -225,7 +225,7 @@ class GroupWalk {
   const GroupOrigin<Point> origin_{walk_.template body<Point>(group_.first)};
   const Real softening2_ = walk_.template softening2_of_body<law>(own_body_);
   Vector3<Real> sum_, earlier_batches_;
-  tree::Expansion<Real> expansion_;
+  Expansion<Real> expansion_;
   int queued_far_ = 0, queued_cells_ = 0, queued_bodies_ = 0;
 };
 

@@ -24,6 +24,13 @@ void set_entering_stages(ensemble::TrialLaunch& launch) {
 
 }  // namespace
 
+bool trials_take_gpu(std::size_t count, int planets, DeviceKind device, int threads) {
+  // A GPU takes as long for one trial as for thousands.
+  constexpr std::size_t least_for_gpu = 64;
+  return device != DeviceKind::cpu && count >= least_for_gpu &&
+         (device == DeviceKind::gpu || gpu_wins_trials(count, planets, threads));
+}
+
 std::vector<double> run_trials(const TrialRuns& runs, DeviceKind device, int threads) {
   if (runs.trials.empty()) return {};
   std::vector<TrialBody> bodies;
@@ -41,10 +48,7 @@ std::vector<double> run_trials(const TrialRuns& runs, DeviceKind device, int thr
                                .toward = runs.toward,
                                .last_step = runs.looks.back().step};
   set_entering_stages(launch);
-  // A GPU takes as long for one trial as for thousands.
-  constexpr std::size_t least_for_gpu = 64;
-  if (device != DeviceKind::cpu && !runs.with_slopes && launch.count >= least_for_gpu &&
-      (device == DeviceKind::gpu || gpu_wins_trials(launch.count, launch.planets, threads))) {
+  if (!runs.with_slopes && trials_take_gpu(launch.count, launch.planets, device, threads)) {
     gpu::step_trials(launch, *runs.stop);
   } else {
     cpu::step_trials(launch, runs.with_slopes, threads, *runs.stop);

@@ -45,6 +45,9 @@ struct TrialRuns {
 /// trial's depend on another's. Slopes are always found on the CPU. Throws Interrupted.
 std::vector<double> run_trials(const TrialRuns& runs, DeviceKind device, int threads);
 
+/// Whether `run_trials` gives so many trials without slopes to the GPU.
+bool trials_take_gpu(std::size_t count, int planets, DeviceKind device, int threads);
+
 namespace ensemble {
 
 /// A drift between two halves of a jump, and then a kick. Each is so many steps long.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numbers>
+#include <future>
+#include <utility>
 
 #include "sim/base/error.hpp"
 #include "sim/devices/cores.hpp"
@@ -133,30 +135,45 @@ double Posterior::log_likelihood(const Point& point, const Point& model, double 
 void Posterior::each_model(std::span<const Point> points, const StopFlag& stop,
                            const std::function<void(std::size_t, Point)>& use) const {
   const std::size_t count = observations().size();
-  // In parts, which bounds the memory of the results.
-  const std::size_t part = std::max<std::size_t>(64, (1U << 25U) / count / 64 * 64);
+  // Parts bound the memory of the results, and the host works on some while a GPU steps another.
+  const std::size_t size = std::clamp<std::size_t>((1U << 24U) / count / 64 * 64, 64, 8192);
   constexpr std::size_t grain = 16;
-  for (std::size_t first = 0; first < points.size(); first += part) {
-    std::vector<Trial> trials(std::min(part, points.size() - first));
+  struct Part {
+    std::vector<std::size_t> owners;
+    std::future<Predictor::Results> results;
+  };
+  const auto start = [&](std::size_t first) {
+    std::vector<Trial> trials(std::min(size, points.size() - first));
     in_parallel(trials.size(), predictor_.threads(), grain, [&](std::size_t k) {
       const Point& point = points[first + k];
       const auto state = std::isfinite(log_prior(point)) ? state_at(point) : std::nullopt;
       if (state) trials[k] = predictor_.trial_of(*state);
     });
-    std::vector<std::size_t> owners;
+    Part part;
     for (std::size_t k = 0; k < trials.size(); ++k) {
-      if (!trials[k].empty()) owners.push_back(first + k);
+      if (!trials[k].empty()) part.owners.push_back(first + k);
     }
     std::erase_if(trials, [](const Trial& trial) { return trial.empty(); });
-    const Predictor::Results predicted = predictor_.predict(trials, false, stop);
-    in_parallel(owners.size(), predictor_.threads(), grain, [&](std::size_t k) {
+    const bool beside = points.size() > size && trials_take_gpu(trials.size(), static_cast<int>(scene().state.size()) - 1, scene().settings.device, predictor_.threads());
+    part.results = std::async(beside ? std::launch::async : std::launch::deferred,
+                              [&, own = std::move(trials)] { return predictor_.predict(own, false, stop); });
+    return part;
+  };
+  const auto finish = [&](Part part) {
+    const Predictor::Results predicted = part.results.get();
+    in_parallel(part.owners.size(), predictor_.threads(), grain, [&](std::size_t k) {
       Point model(count);
       for (std::size_t i = 0; i < count; ++i)
         model[i] = predicted(k, i).value + corrections_[i] +
-                   offset_at(points[owners[k]], observations()[i]);
-      use(owners[k], std::move(model));
+                   offset_at(points[part.owners[k]], observations()[i]);
+      use(part.owners[k], std::move(model));
     });
-  }
+  };
+  if (points.empty()) return;
+  Part running = start(0);
+  for (std::size_t first = size; first < points.size(); first += size)
+    finish(std::exchange(running, start(first)));
+  finish(std::move(running));
 }
 
 std::vector<Point> Posterior::models(std::span<const Point> points, const StopFlag& stop) const {

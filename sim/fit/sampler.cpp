@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <bit>
 
 #include "sim/devices/cores.hpp"
 #include "sim/scenes/generators/random.hpp"
@@ -150,7 +151,9 @@ Chains start_chains(const Density& density, const Straightening& map, std::size_
   return chains;
 }
 
-void advance(Chains& chains, const Density& density, int threads) {
+void advance(Chains& chains, const Density& density, int threads, int iterations) {
+  // The proposals change after each iteration of the warm-up.
+  if (chains.iteration < chains.warm_up()) iterations = 1;
   const Cholesky shape(chains.covariance);
   const auto size = static_cast<double>(chains.mean.size());
   const double freedom = 4 + size / 3;
@@ -158,32 +161,48 @@ void advance(Chains& chains, const Density& density, int threads) {
     const Point white = shape.whitened(from_mean(chains, point));
     return freedom + dot(white, white);
   };
-  std::vector<Point> tries(chains.points.size()), places(tries.size());
-  Point needed(tries.size());
-  const auto is_short = [&](std::size_t chain) { return (chains.iteration + chain) % 2 == 0; };
-  in_parallel(tries.size(), threads, 32, [&](std::size_t chain) {
-    Random random = random_for(chains, chains.iteration, chain);
-    const double spread = spread_of(chains.points[chain]);
-    const double scale = std::sqrt(spread / (2 * random.gamma((size + freedom) / 2)));
-    // Far out on a ridge, where the t fits badly, only short strides are taken.
-    const double stride = chains.stride * (is_short(chain) ? 0.2 + 0.5 * random.uniform() : 1);
-    tries[chain] = proposal(chains, shape, chains.points[chain], std::sqrt(1 - stride * stride),
-                            stride * scale, random);
-    places[chain] = chains.map.parameters_at(tries[chain]);
-    // The proposals leave the t as it is, so only the density's ratio to it decides.
-    needed[chain] = chains.values[chain] + std::log(random.uniform()) +
-                    (size + freedom) / 2 * std::log(spread / spread_of(tries[chain]));
+  // A chain's tries are a heap: 2n + 1 follows the rejection of try n, and 2n + 2 its acceptance.
+  const std::size_t count = chains.points.size(), each = (std::size_t{1} << iterations) - 1;
+  std::vector<Point> tries(count * each), places(tries.size());
+  Point luck(tries.size()), bias(tries.size());
+  const auto is_short = [](std::int64_t iteration, std::size_t chain) {
+    return (iteration + chain) % 2 == 0;
+  };
+  in_parallel(count, threads, std::max<std::size_t>(32 / each, 1), [&](std::size_t chain) {
+    std::vector<const Point*> from{&chains.points[chain]};
+    for (std::size_t n = 0; n < each; ++n) {
+      const std::size_t k = chain * each + n;
+      const Point& point = *from[n];
+      const std::int64_t iteration = chains.iteration + static_cast<int>(std::bit_width(n + 1)) - 1;
+      Random random = random_for(chains, iteration, chain);
+      const double spread = spread_of(point);
+      const double scale = std::sqrt(spread / (2 * random.gamma((size + freedom) / 2)));
+      // Far out on a ridge, where the t fits badly, only short strides are taken.
+      const double stride =
+          chains.stride * (is_short(iteration, chain) ? 0.2 + 0.5 * random.uniform() : 1);
+      tries[k] = proposal(chains, shape, point, std::sqrt(1 - stride * stride), stride * scale, random);
+      places[k] = chains.map.parameters_at(tries[k]);
+      luck[k] = std::log(random.uniform());
+      // The proposals leave the t as it is, so only the density's ratio to it decides.
+      bias[k] = (size + freedom) / 2 * std::log(spread / spread_of(tries[k]));
+      from.insert(from.end(), {&point, &tries[k]});
+    }
   });
   const Point values = density(places);
-  double accepted = 0;
-  for (std::size_t chain = 0; chain < tries.size(); ++chain) {
-    if (!(values[chain] > needed[chain])) continue;
-    chains.points[chain] = std::move(tries[chain]);
-    chains.values[chain] = values[chain];
-    if (!is_short(chain)) accepted += 2;
+  std::vector<std::size_t> next(count);
+  for (; iterations > 0; --iterations) {
+    double accepted = 0;
+    for (std::size_t chain = 0; chain < count; ++chain) {
+      const std::size_t k = chain * each + next[chain];
+      const bool moves = values[k] > chains.values[chain] + luck[k] + bias[k];
+      next[chain] = 2 * next[chain] + (moves ? 2 : 1);
+      if (!moves) continue;
+      chains.points[chain] = std::move(tries[k]);
+      chains.values[chain] = values[k];
+      if (!is_short(chains.iteration, chain)) accepted += 2;
+    }
+    ++chains.iteration <= chains.warm_up() ? learn(chains, accepted) : keep(chains);
   }
-  if (++chains.iteration <= chains.warm_up()) return learn(chains, accepted);
-  keep(chains);
 }
 
 }  // namespace orrery::fit

@@ -111,7 +111,7 @@ void take_box(const BoxReading& box, const UnitSizes& sizes, Scene& scene) {
   const double side = box.side * (sizes.length / sizes_of(Units::cosmic).length);
   scene.settings = overridden(scene.settings, {{"box", fmt::format("{:.14g}", side)},
                                                {"cosmology", cosmology_text(box.cosmology)}});
-  scene.state.time = expansion_of(box.cosmology).at_scale(box.a).time;
+  scene.state.time = universe_of(box.cosmology).at_scale(box.a).time;
   scene.view.colour_by = ColourBy::density;
 }
 

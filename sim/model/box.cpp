@@ -63,7 +63,7 @@ void set_cosmology(Cosmology& cosmology, std::string_view text) {
   }
   if (std::ranges::count(given, "omega_m") > 0 && std::ranges::count(given, "omega_lambda") == 0)
     cosmology.omega_lambda = 1 - cosmology.omega_m;
-  expansion_of(cosmology);
+  universe_of(cosmology);
 }
 
 void take_method_of_box(Settings& settings, const Overrides& stated) {
@@ -143,7 +143,7 @@ void require_sound_box(const State& state, const Settings& settings) {
 }
 
 Epoch epoch_of(const Settings& settings, double time) {
-  return expansion_of(settings.cosmology).at_time(time);
+  return universe_of(settings.cosmology).at_time(time);
 }
 
 std::string age_text(const Settings& settings, double time) {
@@ -190,7 +190,7 @@ double parse_time_in(const Scene& scene, std::string_view name, std::string_view
   const std::string bare = squeezed(text, " ");
   const double value = parse_number(name, bare.substr(2));
   const double a = bare.front() == 'a' ? value : 1 / (1 + value);
-  const double time = expansion_of(settings.cosmology).at_scale(a).time;
+  const double time = universe_of(settings.cosmology).at_scale(a).time;
   // A snapshot's own epoch is not to be missed by a rounding error.
   return std::abs(time / scene.state.time - 1) < 1e-9 ? scene.state.time : time;
 }

@@ -19,7 +19,7 @@ double log_a_of_row(std::size_t row) { return first_log_a + static_cast<double>(
 
 }  // namespace
 
-Expansion::Expansion(const Cosmology& cosmology) : cosmology_(cosmology) {
+Universe::Universe(const Cosmology& cosmology) : cosmology_(cosmology) {
   if (cosmology.omega_lambda != 0 && cosmology.w0 + cosmology.wa > -0.2) {
     throw InputError(
         "w0 + wa must be below -0.2, or dark energy would rival matter in the early universe");
@@ -41,7 +41,7 @@ Expansion::Expansion(const Cosmology& cosmology) : cosmology_(cosmology) {
       elementary::exp(-log_a_of_row(table_.size() - 1)) - 1));
 }
 
-double Expansion::hubble2(double log_a) const {
+double Universe::hubble2(double log_a) const {
   const Cosmology& c = cosmology_;
   const double a = elementary::exp(log_a);
   const double dark = elementary::exp(-3 * ((1 + c.w0 + c.wa) * log_a + c.wa * (1 - a)));
@@ -50,7 +50,7 @@ double Expansion::hubble2(double log_a) const {
 }
 
 /// By ln a. The modes obey D̈ + 2HḊ = 4πGρD, less 4πGρD₁² for the second (Bouchet et al. 1995).
-Expansion::Values Expansion::slopes(double log_a, const Values& values) const {
+Universe::Values Universe::slopes(double log_a, const Values& values) const {
   const auto [time, first, first_rate, second, second_rate] = values;
   const double hubble = std::sqrt(hubble2(log_a));
   const double pull = 1.5 * hubble_constant * hubble_constant * cosmology_.omega_m *
@@ -59,7 +59,7 @@ Expansion::Values Expansion::slopes(double log_a, const Values& values) const {
           pull * (second - first * first) - 2 * second_rate};
 }
 
-Expansion::Values Expansion::stepped(double log_a, const Values& values, double step) const {
+Universe::Values Universe::stepped(double log_a, const Values& values, double step) const {
   Values sum = values, slope{};
   for (const auto& [ahead, weight] : {std::pair(0.0, 1), {0.5, 2}, {0.5, 2}, {1.0, 1}}) {
     Values trial = values;
@@ -70,7 +70,7 @@ Expansion::Values Expansion::stepped(double log_a, const Values& values, double 
   return sum;
 }
 
-Epoch Expansion::at_log(double log_a) const {
+Epoch Universe::at_log(double log_a) const {
   const double place = (log_a - first_log_a) / log_a_step, a = elementary::exp(log_a);
   if (!(a > 0.999 * least_scale && place < static_cast<double>(table_.size() - 1))) refuse();
   const auto row = static_cast<std::size_t>(place);
@@ -78,12 +78,12 @@ Epoch Expansion::at_log(double log_a) const {
   return {at[0], a, std::sqrt(hubble2(log_a)), at[1], at[2], at[3], at[4]};
 }
 
-Epoch Expansion::at_scale(double a) const {
+Epoch Universe::at_scale(double a) const {
   if (!(a > 0)) refuse();
   return at_log(elementary::log(a));
 }
 
-Epoch Expansion::at_time(double time) const {
+Epoch Universe::at_time(double time) const {
   const auto later =
       std::ranges::upper_bound(table_, time, {}, [](const Values& row) { return row[0]; });
   if (later == table_.begin() || later == table_.end()) refuse();
@@ -99,19 +99,19 @@ Epoch Expansion::at_time(double time) const {
   return epoch;
 }
 
-void Expansion::refuse() const {
+void Universe::refuse() const {
   throw InputError(fmt::format("this universe is followed only from a = {:g} to a = {:.3g}",
                                least_scale, elementary::exp(log_a_of_row(table_.size() - 1))));
 }
 
-const Expansion& expansion_of(const Cosmology& cosmology) {
+const Universe& universe_of(const Cosmology& cosmology) {
   // A run and its twins take turns, each with a universe of its own.
   constexpr std::size_t most_kept = 8;
-  thread_local std::list<std::pair<Cosmology, Expansion>> kept;
+  thread_local std::list<std::pair<Cosmology, Universe>> kept;
   for (const auto& [known, expansion] : kept) {
     if (known == cosmology) return expansion;
   }
-  kept.emplace_front(cosmology, Expansion(cosmology));
+  kept.emplace_front(cosmology, Universe(cosmology));
   if (kept.size() > most_kept) kept.pop_back();
   return kept.front().second;
 }

@@ -35,10 +35,10 @@ struct Epoch {
 };
 
 /// It uses exactly rounded operations alone, so that a scene starts the same everywhere.
-class Expansion {
+class Universe {
  public:
   /// Throws InputError for a universe that does not expand from a big bang to today.
-  explicit Expansion(const Cosmology& cosmology);
+  explicit Universe(const Cosmology& cosmology);
 
   /// Both throw InputError beyond what is followed: from a = 1e-4 to 100, or nearly to a halt.
   Epoch at_time(double time) const;
@@ -59,6 +59,6 @@ class Expansion {
 };
 
 /// The last few that this thread has asked for are kept.
-const Expansion& expansion_of(const Cosmology& cosmology);
+const Universe& universe_of(const Cosmology& cosmology);
 
 }  // namespace orrery

@@ -245,7 +245,8 @@ def test_a_clustered_box_steps_over_ranks_as_it_does_alone(orrery, levels, ranks
     with h5py.File(orrery.folder / "start.hdf5", "a") as start:
         start["PartType1"].pop("Softenings", None)
         start["PartType1/Softenings"] = np.resize([40.0, 40.0, 300.0], 4096)  # in kpc/h
-    run = ["run", "start.hdf5", "--levels", levels, "--dt", 4e-5, *DEVICE]
+    # In single precision the errors of so few steps would be lost in the rounding.
+    run = ["run", "start.hdf5", "--levels", levels, "--dt", 4e-5, "--precision", "double", *DEVICE]
     orrery(*run, "--steps", 6, "--theta", 0.05, "--output", "truth.h5")
     alone = orrery.json(*run, "--steps", 6, "--output", "alone.h5")
     first = over(orrery, ranks, *run, "--steps", 3, "--output", "run.h5")

@@ -15,7 +15,7 @@ struct BoxStudio : Studio {
   }
 
   void fill(int side) {
-    state = {.time = expansion_of(settings.cosmology).at_scale(1).time};
+    state = {.time = universe_of(settings.cosmology).at_scale(1).time};
     for (int i = 0; i < side * side * side; ++i) {
       const Vector3<int> point{i % side, i / side % side, i / (side * side)};
       state.add(1, vector_cast<double>(point) * (10.0 / side), {});
@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(BoxStudio, "an expanding box has a quarter of its area at half
   camera.box.expanding = true;
   const double today = lit_pixels(show());
   const double unit = renderer.lens().pixels_per_length();
-  state.time = expansion_of(settings.cosmology).at_scale(0.5).time;
+  state.time = universe_of(settings.cosmology).at_scale(0.5).time;
   CHECK(std::abs(lit_pixels(show()) / today - 0.25) < 0.06);
   CHECK(renderer.lens().pixels_per_length() == doctest::Approx(unit / 2));
   camera.box.expanding = false;

@@ -131,7 +131,7 @@ bool is_for_loading(std::string_view key) {
 
 double twin_time(const Settings& original, const Settings& twin, double time) {
   if (twin.cosmology == original.cosmology) return time;
-  return expansion_of(twin.cosmology).at_scale(epoch_of(original, time).a).time;
+  return universe_of(twin.cosmology).at_scale(epoch_of(original, time).a).time;
 }
 
 Settings reconciled(const Settings& settings, const Overrides& change) {

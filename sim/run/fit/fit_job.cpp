@@ -76,7 +76,7 @@ fit::Guess guess_from(const Source& source) {
 /// R-hat needs about 100 effective samples of each chain, so more chains would only prolong a run.
 std::int64_t usual_chains(const Settings& settings, std::int64_t samples) {
   constexpr std::int64_t lanes = 8;
-  if (settings.device == DeviceKind::gpu) return 256;
+  if (settings.device == DeviceKind::gpu) return 128;
   return lanes * std::max<std::int64_t>(2, std::min<std::int64_t>(threads_to_use(settings.threads),
                                                                   samples / (100 * lanes)));
 }
@@ -303,6 +303,10 @@ void FitJob::sample(std::int64_t wanted, const StopFlag& stop) {
   chains.most_kept = std::max(chains.most_kept, most_kept);
   const std::int64_t warm_up = chains.warm_up(),
                      last = warm_up + arguments_.integer("--draws").value_or(100'000);
+  // A GPU takes little longer for 2,048 trials than for one.
+  const bool on_gpu = posterior_.scene().settings.device == DeviceKind::gpu;
+  std::int64_t at_once = 1;
+  while (on_gpu && count << (at_once + 1) <= 2048) ++at_once;
   Progress progress;
   Stopwatch since_save;
   double effective = 0;
@@ -313,9 +317,11 @@ void FitJob::sample(std::int64_t wanted, const StopFlag& stop) {
       const fit::Mixing worst = worst_of(mixings_of(chains));
       if (has_converged(worst, wanted)) return;
       effective = worst.effective_samples;
+      check += (check - warm_up) / 6;
     }
     try {
-      fit::advance(chains, density, posterior_.predictor().threads());
+      const std::int64_t ahead = std::min(at_once, std::min(check, last) - chains.iteration);
+      fit::advance(chains, density, posterior_.predictor().threads(), static_cast<int>(ahead));
     } catch (const Interrupted&) {
       save();
       throw;

@@ -54,7 +54,7 @@ void generate_cosmic_web(GeneratorContext& context) {
   context.begin("dark matter");
   for (const StateVector& motion : rippled_lattice(ripples, power, settings))
     context.add(mass, motion);
-  scene.state.time = expansion_of(settings.cosmology).at_scale(ripples.a).time;
+  scene.state.time = universe_of(settings.cosmology).at_scale(ripples.a).time;
 }
 
 }  // namespace

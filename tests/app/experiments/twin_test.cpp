@@ -119,7 +119,7 @@ TEST_CASE("a twin in another universe keeps to the redshift and grows as that un
   Simulation& other = twin.simulation();
   const State first = other.state();
   CHECK(first.position == original->state().position);
-  const double today = expansion_of(original->settings().cosmology).at_scale(1).time;
+  const double today = universe_of(original->settings().cosmology).at_scale(1).time;
   advance_together(*original, {&twin, 1}, {.until = today});
   CHECK(twin.compare(*original).has_value());
   // With matter alone the age is 2 / 3H, and ripples grow as the scale factor.

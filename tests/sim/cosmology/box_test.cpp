@@ -26,7 +26,7 @@ Settings box_settings(DeviceKind device, Overrides stated) {
 }
 
 double age_at(const Settings& settings, double a) {
-  return expansion_of(settings.cosmology).at_scale(a).time;
+  return universe_of(settings.cosmology).at_scale(a).time;
 }
 
 /// Of the pull on one body, in a box of side 1 with G = 1 (Ewald 1921).
@@ -55,11 +55,11 @@ Vec3 ewald_sum(const State& state, std::size_t body) {
 }
 
 TEST_CASE("the expansion has the age and the growth of their closed forms") {
-  const Epoch matter_only = Expansion({.omega_m = 1, .omega_lambda = 0}).at_scale(0.25);
+  const Epoch matter_only = Universe({.omega_m = 1, .omega_lambda = 0}).at_scale(0.25);
   CHECK(std::abs(matter_only.time * 100 / (2.0 / 3 / 8) - 1) < 1e-9);
   CHECK(std::abs(matter_only.growth / 0.25 - 1) < 1e-9);
   CHECK(std::abs(matter_only.second_growth / (-3.0 / 7 / 16) - 1) < 1e-9);
-  const Expansion flat({});
+  const Universe flat({});
   const Epoch today = flat.at_scale(1);
   CHECK(std::abs(today.time * 150 * std::sqrt(0.692) / std::asinh(std::sqrt(0.692 / 0.308)) - 1) <
         1e-9);
@@ -69,10 +69,10 @@ TEST_CASE("the expansion has the age and the growth of their closed forms") {
   // Dark energy of w = −1/3 acts as curvature does, for which the age is elementary.
   const double open = 1 / 0.7 - 0.3 / (2 * std::pow(0.7, 1.5)) * std::acosh(2 / 0.3 - 1);
   for (const double dark : {0.0, 0.7}) {
-    const Expansion expansion({.omega_m = 0.3, .omega_lambda = dark, .w0 = -1.0 / 3});
-    CHECK(std::abs(expansion.at_scale(1).time * 100 / open - 1) < 1e-8);
+    const Universe universe({.omega_m = 0.3, .omega_lambda = dark, .w0 = -1.0 / 3});
+    CHECK(std::abs(universe.at_scale(1).time * 100 / open - 1) < 1e-8);
   }
-  CHECK(mentions(error_of([] { Expansion({.omega_m = 0.1, .omega_lambda = 2}).at_scale(1); }),
+  CHECK(mentions(error_of([] { Universe({.omega_m = 0.1, .omega_lambda = 2}).at_scale(1); }),
                  "no big bang"));
 }
 
@@ -135,8 +135,8 @@ TEST_ON_EACH_DEVICE("a plane wave in a box grows as Zel'dovich says") {
     // The steps are long, since its large scales must be right at any step.
     const Settings settings =
         box_settings(device, {{"solver", solver}, {"eta", "0.1"}, {"softening", "0.1"}});
-    const Expansion& expansion = expansion_of(settings.cosmology);
-    const Epoch start = expansion.at_scale(0.5), end = expansion.at_scale(1);
+    const Universe& universe = universe_of(settings.cosmology);
+    const Epoch start = universe.at_scale(0.5), end = universe.at_scale(1);
     const double k = two_pi / settings.box, size = 0.3 / (k * end.growth);
     State state;
     state.time = start.time;
@@ -273,9 +273,9 @@ TEST_CASE("a start of second order is where a run from an earlier one arrives") 
   const State early = start_at(0.05, 16), late = start_at(0.2, 16), fine = start_at(0.2, 32);
   const State arrived = after(settings, early, {.until = late.time});
   double miss = 0, of_first_order = 0;
-  const Expansion& expansion = expansion_of(settings.cosmology);
+  const Universe& universe = universe_of(settings.cosmology);
   const double faster =
-      4 * expansion.at_scale(0.2).growth_rate / expansion.at_scale(0.05).growth_rate;
+      4 * universe.at_scale(0.2).growth_rate / universe.at_scale(0.05).growth_rate;
   for (std::size_t i = 0; i < late.size(); ++i) {
     miss += norm(arrived.velocity[i] - late.velocity[i]);
     of_first_order += norm(arrived.velocity[i] - early.velocity[i] * faster);

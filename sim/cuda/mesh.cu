@@ -205,7 +205,8 @@ __device__ __forceinline__ float cloud_mean(const float* middle, const box::Clou
               fmaf(cloud.weight[1], middle[0], cloud.weight[2] * middle[apart]));
 }
 
-/// What the points beyond the cloud add to the slope along one axis, whose points lie `ahead` apart.
+/// What the points beyond the cloud add to the slope along one axis, whose points lie `ahead`
+/// apart.
 template <int ahead, int across, int other>
 __device__ __forceinline__ float outer_slope(const float* middle, const box::CloudAxis& own,
                                              const box::CloudAxis& second,

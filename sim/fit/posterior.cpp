@@ -1,8 +1,8 @@
 #include "sim/fit/posterior.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <future>
+#include <numbers>
 #include <utility>
 
 #include "sim/base/error.hpp"
@@ -154,9 +154,12 @@ void Posterior::each_model(std::span<const Point> points, const StopFlag& stop,
       if (!trials[k].empty()) part.owners.push_back(first + k);
     }
     std::erase_if(trials, [](const Trial& trial) { return trial.empty(); });
-    const bool beside = points.size() > size && trials_take_gpu(trials.size(), static_cast<int>(scene().state.size()) - 1, scene().settings.device, predictor_.threads());
-    part.results = std::async(beside ? std::launch::async : std::launch::deferred,
-                              [&, own = std::move(trials)] { return predictor_.predict(own, false, stop); });
+    const bool beside = points.size() > size &&
+                        trials_take_gpu(trials.size(), static_cast<int>(scene().state.size()) - 1,
+                                        scene().settings.device, predictor_.threads());
+    part.results =
+        std::async(beside ? std::launch::async : std::launch::deferred,
+                   [&, own = std::move(trials)] { return predictor_.predict(own, false, stop); });
     return part;
   };
   const auto finish = [&](Part part) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <bit>
+#include <cmath>
 
 #include "sim/devices/cores.hpp"
 #include "sim/scenes/generators/random.hpp"
@@ -180,7 +180,8 @@ void advance(Chains& chains, const Density& density, int threads, int iterations
       // Far out on a ridge, where the t fits badly, only short strides are taken.
       const double stride =
           chains.stride * (is_short(iteration, chain) ? 0.2 + 0.5 * random.uniform() : 1);
-      tries[k] = proposal(chains, shape, point, std::sqrt(1 - stride * stride), stride * scale, random);
+      tries[k] =
+          proposal(chains, shape, point, std::sqrt(1 - stride * stride), stride * scale, random);
       places[k] = chains.map.parameters_at(tries[k]);
       luck[k] = std::log(random.uniform());
       // The proposals leave the t as it is, so only the density's ratio to it decides.

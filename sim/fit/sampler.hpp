@@ -45,8 +45,8 @@ Chains start_chains(const Density& density, const Straightening& map, std::size_
                     std::int64_t seed, std::int64_t most_kept);
 
 /// Up to so many `iterations` of every chain, from one call of the density. It is given every point
-/// that a chain may come to propose (Brockwell 2006), which pays where many take as long as one. The
-/// draws do not depend on that number. If the density throws, the chains stay as they were.
+/// that a chain may come to propose (Brockwell 2006), which pays where many take as long as one.
+/// The draws do not depend on that number. If the density throws, the chains stay as they were.
 void advance(Chains& chains, const Density& density, int threads, int iterations = 1);
 
 }  // namespace orrery::fit

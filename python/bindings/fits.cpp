@@ -20,7 +20,7 @@ nb::tuple fit_source(const Keywords& keywords, nb::handle console) {
   std::optional<fit::Chains> chains;
   Call call(console);
   call.without_gil([&] {
-    FitJob job(arguments);
+    FitJob job(arguments, call.stop());
     report = job.run(call.stop());
     chains = job.chains();
   });
@@ -33,7 +33,7 @@ fit::Posterior make_posterior(const Keywords& keywords, nb::handle console) {
   std::optional<fit::Posterior> posterior;
   Call call(console);
   call.without_gil([&] {
-    fit::Posterior& made = posterior.emplace(posterior_from(arguments));
+    fit::Posterior& made = posterior.emplace(posterior_from(arguments, call.stop()));
     if (!arguments.has("--dt")) fit::check_step(made, made.start(), true, call.stop());
   });
   return std::move(posterior).value();

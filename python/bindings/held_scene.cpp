@@ -36,10 +36,11 @@ void tell_notes(Scene& scene) {
 
 HeldScene load(const Keywords& keywords, nb::handle console) {
   HeldScene held{.source = source_from(arguments_of(keywords, with_source_options({}, true)))};
-  Call(console).without_gil([&] {
+  Call call(console);
+  call.without_gil([&] {
     Source source = held.source;
     source.horizon.kind = Horizon::Kind::unknown;
-    held.scene = load_source(source);
+    held.scene = load_source(source, call.stop());
     tell_notes(held.scene);
   });
   return held;

@@ -24,7 +24,7 @@ HeldSweep run_sweep(const Keywords& keywords, const std::vector<std::string>& ke
   HeldSweep held;
   Call call(console);
   call.without_gil([&] {
-    SweepJob job(arguments, std::move(systems));
+    SweepJob job(arguments, call.stop(), std::move(systems));
     held.json = job.run(call.stop()).json();
     held.contents.results = job.sweep().results();
     held.plan = job.plan();

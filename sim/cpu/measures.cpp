@@ -3,6 +3,7 @@
 #include "sim/engine/measures/measures.hpp"
 
 #include "sim/cpu/device.hpp"
+#include "sim/devices/hartley.hpp"
 #include "sim/engine/measures/clouds_in_cells.hpp"
 #include "sim/engine/measures/friends.hpp"
 

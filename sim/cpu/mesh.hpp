@@ -7,6 +7,7 @@
 
 #include "sim/cpu/device.hpp"
 #include "sim/devices/atomic.hpp"
+#include "sim/devices/hartley.hpp"
 #include "sim/forces/box/mesh.hpp"
 #include "sim/forces/box/mesh_sum.hpp"
 
@@ -17,12 +18,13 @@ class Mesh {
   Mesh(Cpu& device, int side, bool with_tree)
       : device_(device),
         side_(side),
+        reach_(box::difference_reach(with_tree)),
         masses_(row_start(side, 0, side)),
         cube_(masses_.size()),
         spare_(masses_.size()),
         by_square_(3 * side * side / 4 + 1) {
     for (int index = 0; index < side; ++index)
-      factors_.push_back(box::WaveFactors::of(index, side));
+      factors_.push_back(box::WaveFactors::of(index, side, reach_));
     const double fundamental2 = std::pow(2 * std::numbers::pi / side, 2);
     for (std::size_t square = 0; square < by_square_.size(); ++square) {
       by_square_[square] = static_cast<float>(
@@ -81,19 +83,19 @@ class Mesh {
     const int side = side_;
     float* __restrict out = spare_.data() + row_start(plane, row, side);
     std::fill_n(out, side, 0.0F);
-    for (int by = -box::difference_reach; by <= box::difference_reach; ++by) {
+    for (int by = -reach_; by <= reach_; ++by) {
       if (by == 0) continue;
       const auto moved = [&](int index, int along) {
         return wrapped(index + (along == axis ? by : 0), side);
       };
       const float* from = cube_.data() + row_start(moved(plane, 0), moved(row, 1), side);
-      const float weight = box::difference_weight(by);
+      const float weight = box::difference_weight(by, reach_);
       for (int x = 0; x < side; ++x) out[x] += weight * from[moved(x, 2)];
     }
   }
 
   Cpu& device_;
-  int side_;
+  int side_, reach_;
   std::vector<std::int64_t> masses_;
   std::vector<float> cube_, spare_;
   std::vector<float> by_square_;  ///< Of the wave number: `plain_green` over the number of points.

@@ -24,8 +24,7 @@ struct TrialMath : kepler::Exactly {
 
 template <bool with_slopes>
 HWY_NOINLINE HWY_FLATTEN void step_lanes(const ensemble::TrialLaunch& launch, std::size_t first) {
-  ensemble::TrialLoop<TrialLanes, TrialMath, most_trial_planets, false, with_slopes>(launch, first)
-      .run();
+  ensemble::TrialLoop<TrialLanes, TrialMath, with_slopes>(launch, first).run();
 }
 
 void step_all_trials(const Cpu& device, const ensemble::TrialLaunch& launch, bool with_slopes) {

@@ -7,6 +7,7 @@
 #include "sim/devices/team.hpp"
 #include "sim/forces/box/box_gravity.hpp"
 #include "sim/forces/box/near_sum.hpp"
+#include "sim/forces/tree/periodic.hpp"
 
 namespace orrery {
 namespace gpu {
@@ -44,7 +45,7 @@ class NearGroup {
       : walk_(walk), group_(group), memory_(memory) {}
 
   __device__ void run() {
-    const bool in_reach = lane_ < box::images && box::gap2(in_image(lane_), walk_.boxes[0]) < 1;
+    const bool in_reach = lane_ < tree::images && tree::gap2(in_image(lane_), walk_.boxes[0]) < 1;
     for (unsigned left = __ballot_sync(whole_warp, in_reach); left != 0; left &= left - 1)
       through(__ffs(left) - 1);
     add_bodies(0, kept_bodies_);
@@ -53,7 +54,7 @@ class NearGroup {
 
  private:
   __device__ Box in_image(int image) const {
-    const Vector3<float> shift = box::image_shift(image, walk_.period);
+    const Vector3<float> shift = tree::image_shift(image, walk_.period);
     return {own_.low + shift, own_.high + shift};
   }
 
@@ -66,7 +67,7 @@ class NearGroup {
   }
 
   __device__ void through(int image) {
-    shift_ = box::image_shift(image, walk_.period);
+    shift_ = tree::image_shift(image, walk_.period);
     const Box targets = in_image(image);
     auto* stack = reinterpret_cast<tree::Children*>(&memory_ + 1);
     if (lane_ == 0) stack[0] = tree::Children::of(0, 1);
@@ -78,8 +79,8 @@ class NearGroup {
       const bool present = entry < height && lane_ % 8 < siblings.count();
       const int index = siblings.first() + (present ? lane_ % 8 : 0);
       const tree::Cell cell = walk_.cells[index];
-      const bool near = present && box::gap2(targets, walk_.boxes[index]) < 1;
-      const bool whole = near && box::is_taken_whole(walk_, index, cell.bodies.count, targets);
+      const bool near = present && tree::gap2(targets, walk_.boxes[index]) < 1;
+      const bool whole = near && tree::is_taken_whole(walk_, index, cell.bodies.count, targets);
       const bool opened = near && !whole, parent = opened && cell.children.any();
       __syncwarp();
       height = base;
@@ -106,7 +107,7 @@ class NearGroup {
     const PointMass<float> body = walk_.bodies[index];
     const float softening2 = walk_.body_softening2[index];
     const Vector3<float> at = Vector3<float>{body.x, body.y, body.z} - shift_;
-    const bool near = lane_ < count && box::gap2(own_, {at, at}) < 1;
+    const bool near = lane_ < count && tree::gap2(own_, {at, at}) < 1;
     const int place = place_in(kept_bodies_, near);
     if (near) {
       memory_.bodies[place] = {at.x, at.y, at.z, body.gm};

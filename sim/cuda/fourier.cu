@@ -287,12 +287,7 @@ Fourier::Fourier(Cuda& device, int side)
     column_waves_.push_back(wave);
     columns.push_back({place_of[wave], place_of[wave == 0 ? side / 2 : side - wave]});
   }
-  std::vector<box::WaveFactors> factors;
-  for (const std::vector<int>* waves : {&row_waves_, &column_waves_}) {
-    for (const int wave : *waves) factors.push_back(box::WaveFactors::of(wave, side));
-  }
   columns_ = to_device(device, columns);
-  factors_ = to_device(device, factors);
   plan_.circle = reinterpret_cast<const float2*>(circle_.data());
   plan_.columns = columns_.data();
 
@@ -340,9 +335,19 @@ void Fourier::transform(float* cube) const {
   launch(columns_kernel<false>, bundles_of_columns(), cube, true);
 }
 
-void Fourier::solve(float* cube, const float* whole, bool with_tree) const {
+Buffer<box::WaveFactors> Fourier::wave_factors(bool with_tree) const {
+  std::vector<box::WaveFactors> factors;
+  for (const std::vector<int>* waves : {&row_waves_, &column_waves_}) {
+    for (const int wave : *waves)
+      factors.push_back(box::WaveFactors::of(wave, plan_.side, box::difference_reach(with_tree)));
+  }
+  return to_device(device_, factors);
+}
+
+void Fourier::solve(float* cube, const box::WaveFactors* factors, const float* whole,
+                    bool with_tree) const {
   transform_two_axes<unsigned>(cube);
-  launch(green_kernel, bundles_of_columns(), cube, factors_.data(), whole, with_tree);
+  launch(green_kernel, bundles_of_columns(), cube, factors, whole, with_tree);
   launch(columns_kernel<true>, bundles_of_columns(), cube, false);
   launch(rows_back_kernel, bundles_of_rows(), cube);
 }

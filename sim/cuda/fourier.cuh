@@ -33,8 +33,12 @@ class Fourier {
   /// Turns a cube of `float` into its waves.
   void transform(float* cube) const;
 
+  /// Of the rows, and then of the columns, for `solve`.
+  Buffer<box::WaveFactors> wave_factors(bool with_tree) const;
+
   /// Turns a cube of unsigned integers, of which `*whole` make a mass of 1, into its potential.
-  void solve(float* cube, const float* whole, bool with_tree) const;
+  void solve(float* cube, const box::WaveFactors* factors, const float* whole,
+             bool with_tree) const;
 
  private:
   template <class Number>
@@ -51,7 +55,6 @@ class Fourier {
   std::vector<int> row_waves_, column_waves_;
   Buffer<float> circle_;
   Buffer<int2> columns_;
-  Buffer<box::WaveFactors> factors_;  ///< Of the rows, and then of the columns.
 };
 
 }  // namespace orrery::gpu

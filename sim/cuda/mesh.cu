@@ -133,19 +133,20 @@ struct TileView {
               piece.tile % layout.across.z * tile_side - margin};
   }
 
-  /// Calls `visit(point, index in the mesh)` for a point of the first plane and those behind it.
+  /// Calls `visit(plane, index in the mesh)` for a point of the first plane and those behind it.
   template <class Visit>
   __device__ void through_planes(int first, const Visit& visit) const {
     const int in_plane =
         wrapped(corner.y + first / row, side) * side + wrapped(corner.z + first % row, side);
 #pragma unroll
     for (int k = 0; k < planes; ++k)
-      visit(first + k * plane, row_start(wrapped(corner.x + k, side), 0, side) + in_plane);
+      visit(k, row_start(wrapped(corner.x + k, side), 0, side) + in_plane);
   }
 
-  __device__ int middle_of(const box::Cloud& cloud) const {
-    return (cloud.along[0].middle - corner.x) * plane + (cloud.along[1].middle - corner.y) * row +
-           cloud.along[2].middle - corner.z;
+  __device__ int middle_of(const box::Cloud& cloud, int per_plane = plane,
+                           int per_row = row) const {
+    return (cloud.along[0].middle - corner.x) * per_plane +
+           (cloud.along[1].middle - corner.y) * per_row + cloud.along[2].middle - corner.z;
   }
 };
 
@@ -178,23 +179,28 @@ __global__ void __launch_bounds__(deposit_threads, 5)
   }
   __syncthreads();
   if (threadIdx.x >= View::plane) return;
-  view.through_planes(threadIdx.x, [&](int point, std::size_t in_mesh) {
-    if (masses[point] != 0) atomicAdd(mesh + in_mesh, masses[point]);
+  view.through_planes(threadIdx.x, [&](int plane, std::size_t in_mesh) {
+    const std::uint32_t mass = masses[plane * View::plane + threadIdx.x];
+    if (mass != 0) atomicAdd(mesh + in_mesh, mass);
   });
 }
 
-constexpr int slope_margin = box::difference_reach + 1;
+constexpr int slope_margin = box::difference_reach(true) + 1;
 /// A thread for every two points of a plane.
 constexpr int pull_threads = TileView<slope_margin>::plane / 2;
+/// Longer than its rows and planes, so that the bodies of a clump meet in few banks.
+constexpr int padded_row = TileView<slope_margin>::row + 2;
+constexpr int padded_plane = TileView<slope_margin>::row * padded_row + 2;
 
 /// Of the point at `offset` from the middle, in the cloud's mean of the differences along its axis.
+template <int reach>
 __device__ __forceinline__ float slope_weight(const box::CloudAxis& cloud, int offset) {
   float weight = 0;
 #pragma unroll
   for (int k = 0; k < 3; ++k) {
     const int by = offset + 1 - k;
-    if (by != 0 && abs(by) <= box::difference_reach)
-      weight = fmaf(cloud.weight[k], box::difference_weight(by), weight);
+    if (by != 0 && abs(by) <= reach)
+      weight = fmaf(cloud.weight[k], box::difference_weight(by, reach), weight);
   }
   return weight;
 }
@@ -207,13 +213,13 @@ __device__ __forceinline__ float cloud_mean(const float* middle, const box::Clou
 
 /// What the points beyond the cloud add to the slope along one axis, whose points lie `ahead`
 /// apart.
-template <int ahead, int across, int other>
+template <int reach, int ahead, int across, int other>
 __device__ __forceinline__ float outer_slope(const float* middle, const box::CloudAxis& own,
                                              const box::CloudAxis& second,
                                              const box::CloudAxis& third) {
   float slope = 0;
 #pragma unroll
-  for (int offset = -slope_margin; offset <= slope_margin; ++offset) {
+  for (int offset = -reach - 1; offset <= reach + 1; ++offset) {
     if (abs(offset) <= 1) continue;
     float mean = 0;
 #pragma unroll
@@ -221,49 +227,52 @@ __device__ __forceinline__ float outer_slope(const float* middle, const box::Clo
       mean = fmaf(second.weight[k],
                   cloud_mean<other>(middle + offset * ahead + (k - 1) * across, third), mean);
     }
-    slope = fmaf(slope_weight(own, offset), mean, slope);
+    slope = fmaf(slope_weight<reach>(own, offset), mean, slope);
   }
   return slope;
 }
 
 /// The cloud's own points serve all three axes at once, so that no register has to keep them.
-template <int plane, int row>
+template <int reach, int plane = padded_plane, int row = padded_row>
 __device__ __forceinline__ Vector3<float> slope_at(const float* middle, const box::Cloud& cloud) {
   const box::CloudAxis &x = cloud.along[0], &y = cloud.along[1], &z = cloud.along[2];
-  Vector3<float> slope{outer_slope<plane, row, 1>(middle, x, y, z),
-                       outer_slope<row, plane, 1>(middle, y, x, z),
-                       outer_slope<1, plane, row>(middle, z, x, y)};
-  const box::CloudAxis of_slope{0, {slope_weight(z, -1), slope_weight(z, 0), slope_weight(z, 1)}};
+  Vector3<float> slope{outer_slope<reach, plane, row, 1>(middle, x, y, z),
+                       outer_slope<reach, row, plane, 1>(middle, y, x, z),
+                       outer_slope<reach, 1, plane, row>(middle, z, x, y)};
+  const box::CloudAxis of_slope{
+      0, {slope_weight<reach>(z, -1), slope_weight<reach>(z, 0), slope_weight<reach>(z, 1)}};
 #pragma unroll
   for (int n = 0; n < 9; ++n) {
     const int i = n / 3, j = n % 3;
     const float* line = middle + (i - 1) * plane + (j - 1) * row;
     const float mean = cloud_mean<1>(line, z);
-    slope = {fmaf(slope_weight(x, i - 1) * y.weight[j], mean, slope.x),
-             fmaf(x.weight[i] * slope_weight(y, j - 1), mean, slope.y),
+    slope = {fmaf(slope_weight<reach>(x, i - 1) * y.weight[j], mean, slope.x),
+             fmaf(x.weight[i] * slope_weight<reach>(y, j - 1), mean, slope.y),
              fmaf(x.weight[i] * y.weight[j], cloud_mean<1>(line, of_slope), slope.z)};
   }
   return slope;
 }
 
-template <class Real>
-__global__ void __launch_bounds__(pull_threads, 4)
+template <class Real, int reach>
+__global__ void __launch_bounds__(pull_threads, 5)
     pull_kernel(MeshTiles layout, Bodies<Real> bodies, const float* mesh, Real unit, Real* out) {
   using View = TileView<slope_margin>;
-  __shared__ float2 pairs[View::points / 2];
+  __shared__ float2 pairs[View::planes * padded_plane / 2];
   await_earlier_kernels();
   const View view(layout);
   if (view.count == 0) return;
-  view.through_planes(2 * threadIdx.x, [&](int point, std::size_t in_mesh) {
-    pairs[point / 2] = __ldg(reinterpret_cast<const float2*>(mesh + in_mesh));
+  const int first = 2 * threadIdx.x;
+  float2* own = pairs + (first / View::row * padded_row + first % View::row) / 2;
+  view.through_planes(first, [&](int plane, std::size_t in_mesh) {
+    own[plane * padded_plane / 2] = __ldg(reinterpret_cast<const float2*>(mesh + in_mesh));
   });
   __syncthreads();
   for (int k = threadIdx.x; k < view.count; k += pull_threads) {
     const std::uint32_t i = view.listed[k];
     const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
-    const float* middle = reinterpret_cast<const float*>(pairs) + view.middle_of(cloud);
-    store_vector(out, bodies.count, i,
-                 vector_cast<Real>(slope_at<View::plane, View::row>(middle, cloud)) * unit);
+    const float* middle =
+        reinterpret_cast<const float*>(pairs) + view.middle_of(cloud, padded_plane, padded_row);
+    store_vector(out, bodies.count, i, vector_cast<Real>(slope_at<reach>(middle, cloud)) * unit);
   }
 }
 
@@ -278,6 +287,7 @@ Mesh::Mesh(Cuda& device, int side, bool with_tree)
     : device_(device),
       with_tree_(with_tree),
       fourier_(device, side),
+      factors_(fourier_.wave_factors(with_tree)),
       layout_(tiles_of_mesh(side)),
       cube_(row_start(side, 0, side)),
       tiles_(layout_.count()),
@@ -321,8 +331,10 @@ void Mesh::deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* su
 
 template <class Real>
 void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
-  device_.launch(pull_kernel<Real>, {layout_.most_pieces + layout_.count(), pull_threads}, layout_,
-                 bodies, potential(), unit, out);
+  const auto kernel = with_tree_ ? pull_kernel<Real, box::difference_reach(true)>
+                                 : pull_kernel<Real, box::difference_reach(false)>;
+  device_.launch(kernel, {layout_.most_pieces + layout_.count(), pull_threads}, layout_, bodies,
+                 potential(), unit, out);
 }
 
 template void Mesh::deposit(const Bodies<float>&, double, box::MeshSum<Cuda>*);

@@ -39,7 +39,9 @@ class Mesh {
 
   template <class Real>
   void deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* sum);
-  void solve() { fourier_.solve(cube_.data(), &totals_.data()->whole, with_tree_); }
+  void solve() {
+    fourier_.solve(cube_.data(), factors_.data(), &totals_.data()->whole, with_tree_);
+  }
   const float* potential() const { return cube_.data(); }
   template <class Real>
   void pull(const Bodies<Real>& bodies, Real unit, Real* out);
@@ -48,6 +50,7 @@ class Mesh {
   Cuda& device_;
   bool with_tree_;
   Fourier fourier_;
+  Buffer<box::WaveFactors> factors_;
   MeshTiles layout_;
   Buffer<float> cube_;
   Buffer<MeshTiles::Tile> tiles_;

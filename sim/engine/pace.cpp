@@ -90,6 +90,12 @@ double core_flops(const CpuInfo& cpu, bool single) {
   return std::max(cpu.peak_single_flops_per_core, 2e10) / (single ? 1.2 : 2.8);
 }
 
+/// Of a whole step of one body in a clustered box, with all the shorter ones within it.
+double operations_in_box(const Settings& settings, bool on_gpu) {
+  if (settings.solver == SolverKind::mesh) return on_gpu ? 2.5e4 : 4e4;
+  return on_gpu ? 1e6 : 5e5;
+}
+
 DeviceKind requested_device(const Settings& settings) {
   if (settings.kernel == Kernel::tuned) return settings.device;
   return settings.kernel == Kernel::serial ? DeviceKind::cpu : DeviceKind::gpu;
@@ -100,6 +106,10 @@ DeviceKind requested_device(const Settings& settings) {
 double step_seconds(const Settings& settings, RunSize size, const CpuInfo& cpu) {
   const auto bodies = static_cast<double>(size.bodies),
              with_mass = static_cast<double>(size.with_mass);
+  if (settings.box > 0) {
+    return bodies * operations_in_box(settings, false) / core_flops(cpu, true) /
+           gain_of_threads(settings, cpu, bodies / 1024);
+  }
   const Operations each = operations_for_body(settings, with_mass, false);
   const bool serial = settings.kernel == Kernel::serial;
   const auto flops = [&](bool single) {
@@ -118,6 +128,11 @@ double step_seconds(const Settings& settings, RunSize size, const CpuInfo& cpu) 
 double step_seconds(const Settings& settings, RunSize size, const GpuInfo& card) {
   const auto bodies = static_cast<double>(size.bodies),
              with_mass = static_cast<double>(size.with_mass);
+  if (settings.box > 0) {
+    const double waits = settings.solver == SolverKind::mesh ? 1 : 16;
+    return waits * (3.5e-4 + card.round_trip) +
+           bodies * operations_in_box(settings, true) / card.peak_single_flops;
+  }
   const Operations each = operations_for_body(settings, with_mass, true);
   const double bytes = settings.solver == SolverKind::tree ? 2000 : 200;
   return evaluations_in_step(settings, with_mass) *

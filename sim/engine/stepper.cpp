@@ -429,8 +429,11 @@ class Stepper final : public Simulation {
   /// The two that fall together soonest, if that is what has shortened the steps.
   std::string colliding_bodies() {
     const State state = bare_state();
-    const std::vector<bool> present = presence(state);
     std::string names = "them";
+    // Every pair is looked at, which a message is not worth among many.
+    if (static_cast<double>(state.size()) * static_cast<double>(state.with_mass()) > 1e7)
+      return names;
+    const std::vector<bool> present = presence(state);
     double soonest = 1e4 * engine_->next_dt();
     for (std::size_t i = 0; i < state.size(); ++i) {
       for (std::size_t j = 0; j < state.size() && state.mass[i] > 0; ++j) {

@@ -53,6 +53,8 @@ class Pool final : public Ensemble {
       const double most = is_uneven() ? 64 * longest_lap : 1e8;
       const double rounds = std::min({fitting, 4.0 * launch_steps_, most}) / Megno::round;
       launch_steps_ = Megno::round * std::max(1, static_cast<int>(rounds));
+      if (model_.is_guarded() && launch_steps_ > longest_lap)
+        launch_steps_ -= launch_steps_ % longest_lap;
     }
     headway_.resize(active_.size());
     const Stopwatch clock;

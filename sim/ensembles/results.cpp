@@ -21,6 +21,22 @@ std::size_t SweepResults::count(Fate which) const {
   return std::ranges::count(fate, static_cast<std::uint8_t>(which));
 }
 
+std::size_t SweepResults::with_mergers() const {
+  const std::size_t bodies = names.size();
+  const auto has_merger = [&](std::size_t first) {
+    for (std::size_t i = first; i < first + bodies; ++i) {
+      for (std::size_t j = first; mass[i] > 0 && j < first + bodies; ++j) {
+        if (mass[j] == 0 && position[j] == position[i]) return true;
+      }
+    }
+    return false;
+  };
+  std::size_t found = 0;
+  for (std::size_t first = 0; first < mass.size(); first += bodies)
+    found += has_merger(first) ? 1 : 0;
+  return found;
+}
+
 void SweepResults::allocate(bool with_megno) {
   double wanted = 1;
   for (const SweepAxis& axis : axes) wanted *= static_cast<double>(axis.size);

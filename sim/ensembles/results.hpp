@@ -50,6 +50,8 @@ struct SweepResults {
 
   std::size_t size() const { return fate.size(); }
   std::size_t count(Fate which) const;
+  /// The members in which a body has ended without mass, in the place of one that took it.
+  std::size_t with_mergers() const;
 
   /// For the axes and names that it has. Every member then waits.
   void allocate(bool with_megno);

@@ -36,12 +36,13 @@ ORRERY_KERNEL void take_trial_steps(Trials& trials, const TrialLaunch& launch) {
   trials.spoil_lost();
 }
 
-template <class Lanes, class Math, int capacity, bool unrolled, bool with_slopes>
+template <class Lanes, class Math, bool with_slopes>
 class TrialLoop {
   using Number = std::conditional_t<with_slopes, Dual<Lanes>, Lanes>;
   using Vector = Vector3<Number>;
   using Orbit = kepler::Orbit<Number, Math>;
-  using Loops = planetary::PlanetLoops<capacity, unrolled>;
+  static constexpr int capacity = most_trial_planets;
+  using Loops = planetary::PlanetLoops<capacity, false>;
   static constexpr int lanes = lanes_in<Lanes>;
 
  public:

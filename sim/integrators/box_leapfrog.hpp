@@ -63,7 +63,7 @@ class BoxLeapfrog final : public Integrator<D, Real> {
     open(motion, rise, from.a, span / 6 * (from.a + 2 * middle / from.growth),
          with_tree ? 0 : span);
     if (with_tree) follow_near_gravity(motion, dt, span, sizes);
-    if (!with_tree || settings.levels == 0) sizes.last = span;
+    if (!has_levels(settings)) sizes.last = span;
     gravity.far_pulls(motion.bodies(), far);
     close(motion, rise, to.a, span / 6 * (to.a + 2 * middle / to.growth));
     sizes.next = whole_step(settings, to.time) / unit;

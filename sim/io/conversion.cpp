@@ -84,7 +84,9 @@ void convert_units(Scene& scene, Units to) {
   Settings& settings = scene.settings;
   if (settings.units == to) return;
   if (settings.units == Units::cosmic || to == Units::cosmic)
-    throw InputError("a box stays in cosmic units, and nothing else is converted to them");
+    throw InputError(
+        "a box stays in cosmic units, and nothing else is converted to them; to start one from "
+        "bodies of your own, write them as a GADGET snapshot");
   UnitSizes old_sizes = sizes_of(settings.units);
   UnitSizes new_sizes = sizes_of(to);
   double strength = 1;  // of G, relative to nature's

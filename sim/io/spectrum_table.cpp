@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "sim/io/reading.hpp"
 #include "sim/io/table/cells.hpp"
@@ -22,8 +23,8 @@ void refuse_units_without_h(std::string_view text) {
 struct SpectrumColumns {
   std::size_t k = 0, power = 1, count = 2;
 
-  /// The usual two, unless the header has just one title for each.
-  static SpectrumColumns titled(std::string_view header) {
+  /// If the header has just one title for each.
+  static std::optional<SpectrumColumns> titled(std::string_view header) {
     const table::Cells titles = table::split_titles(header, table::separator_of_header(header));
     std::vector<std::size_t> of_k, of_power;
     for (std::size_t i = 0; i < titles.size(); ++i) {
@@ -31,8 +32,8 @@ struct SpectrumColumns {
       if (lists(" k kh ", name)) of_k.push_back(i);
       if (lists(" p pk power ", name)) of_power.push_back(i);
     }
-    if (of_k.size() != 1 || of_power.size() != 1) return {};
-    return {of_k.front(), of_power.front(), titles.size()};
+    if (of_k.size() != 1 || of_power.size() != 1) return std::nullopt;
+    return SpectrumColumns{of_k.front(), of_power.front(), titles.size()};
   }
 
   bool fit(const table::Cells& cells) const {
@@ -48,16 +49,22 @@ LinearPower read_spectrum(const std::filesystem::path& path, Range needed) {
     refuse_units_without_h(text);
     std::vector<double> k, power;
     SpectrumColumns columns;
-    for (table::Lines lines(text); table::next_uncommented(lines);) {
+    for (table::Lines lines(text); lines.next_row();) {
+      if (const auto comment = table::comment_of(lines.text())) {
+        if (k.empty()) columns = SpectrumColumns::titled(*comment).value_or(columns);
+        continue;
+      }
       if (table::is_empty_row(lines.text())) continue;
       const table::Split row = table::best_split(lines.text());
       if (row.numbers == 0 && k.empty()) {
-        columns = SpectrumColumns::titled(lines.text());
+        columns = SpectrumColumns::titled(lines.text()).value_or(columns);
         continue;
       }
       const auto refuse_if = [&](bool wrong, const char* fault) {
         if (wrong) throw InputError(fmt::format("line {}: {}", lines.number(), fault));
       };
+      // A remark may name k and P among other words.
+      if (k.empty() && row.cells.size() == 2 && columns.count > 2) columns = {};
       refuse_if(!columns.fit(row.cells),
                 "a spectrum has two columns of numbers, k and P, or a header that titles them so");
       k.push_back(table::finite_number("k", row.cells[columns.k]));

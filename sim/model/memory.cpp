@@ -41,7 +41,7 @@ double engine_bytes_per_body(const Settings& settings) {
     numbers += room > 0 ? 86 : 48;
     bytes += 4 * room;
   }
-  if (settings.levels > 0 && settings.solver != SolverKind::mesh) {
+  if (has_levels(settings)) {
     numbers += settings.solver == SolverKind::tree ? 5 : 15;  // copies of the active bodies
     bytes += 24;
   }

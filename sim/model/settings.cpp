@@ -149,8 +149,7 @@ std::vector<SettingRow> model_rows() {
             choice("units", &Settings::units,
                    {"nbody", "solar", "cluster", "galactic", "si", "cosmic"},
                    "nbody (G = 1), solar (au, day, Msun), cluster (pc, km/s, Msun), galactic (kpc, "
-                   "km/s, "
-                   "1e10 Msun), si, or for a box cosmic (Mpc/h, km/s, 1e10 Msun/h).")),
+                   "km/s, 1e10 Msun), si, or for a box cosmic (Mpc/h, km/s, 1e10 Msun/h).")),
       number("G", &Settings::G, positive,
              "The gravitational constant; follows from the units unless given.",
              dimension::gravity),
@@ -194,8 +193,7 @@ std::vector<SettingRow> model_rows() {
                   set_cosmology(settings.cosmology, value);
                 },
                 "Of a box: omega_m, omega_lambda, h, w0 and wa, and for its first ripples omega_b, "
-                "n_s "
-                "and sigma_8.")),
+                "n_s and sigma_8.")),
   };
 }
 

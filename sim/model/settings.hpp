@@ -103,11 +103,15 @@ struct Settings {
   friend bool operator==(const Settings&, const Settings&) = default;
 };
 
+/// A mesh alone has no near gravity for levels to follow.
+inline bool has_levels(const Settings& settings) {
+  return settings.levels > 0 && settings.solver != SolverKind::mesh;
+}
+
 inline const IntegratorRow& integrator_of(const Settings& settings) {
   const IntegratorRow& row = integrator_row(settings.integrator);
-  // A mesh alone has no near gravity for levels to follow.
-  const bool in_levels = settings.levels > 0 && settings.solver != SolverKind::mesh;
-  const IntegratorRow& open = in_levels && row.with_levels != nullptr ? *row.with_levels : row;
+  const IntegratorRow& open =
+      has_levels(settings) && row.with_levels != nullptr ? *row.with_levels : row;
   return settings.box > 0 && open.in_box != nullptr ? *open.in_box : open;
 }
 

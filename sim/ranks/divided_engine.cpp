@@ -183,7 +183,7 @@ class DividedEngine final : public Engine {
   }
 
   std::vector<Vec3> accelerations(double time) override {
-    if (by_ranges_) lacks("list of accelerations under the tree");
+    if (by_ranges_) lacks("list of accelerations under the tree or the mesh");
     std::vector<Vec3> all(bodies_);
     for (Message& reply : first_last(call(Call::accelerations, time))) {
       const auto bodies = reply.next<std::vector<std::uint32_t>>();

@@ -148,6 +148,8 @@ void convert_from(const Arguments& arguments, const std::function<Scene(Source)>
 
   std::optional<Scene> scene;
   if (format != "xdmf") scene = load(source);
+  if (scene && format == "elements" && scene->settings.box > 0)
+    throw InputError("the bodies of a box have no orbital elements; give --to csv or gadget");
   OutputFile out(path, arguments.has("--force"));
   if (scene && format == "elements") {
     write_elements(*scene, arguments.has("--ecliptic"), source.conventions, out);

@@ -38,9 +38,12 @@ void report_conservation(const BatchRun& run, Report& report) {
   set_energy_fields(report.fields(), errors.energy, settings);
   report.field("relative_momentum_error", errors.momentum);
   report.field("relative_angular_momentum_error", errors.angular_momentum);
-  report.line("energy", [&] {
-    return format_quantity(run.latest.energy(), Quantity::energy, settings.units, 10);
-  });
+  // A box's constant depends on where the run began, so only its change means anything.
+  if (settings.box == 0) {
+    report.line("energy", [&] {
+      return format_quantity(run.latest.energy(), Quantity::energy, settings.units, 10);
+    });
+  }
   if (has_dissipation(settings.forces)) {
     return report.line("energy change",
                        fmt::format("{:.2g} of it, which includes the forces' work; --verify "
@@ -111,8 +114,9 @@ Report report_of(const BatchRun& run, const BatchStepper& stepper, const State& 
   std::string hash = state_hash(state);
   report.field("state_hash", hash);
   report.line("speed", [&] {
-    return fmt::format("{} in {}, {:.3g} interactions a second", counted(stepper.steps(), "step"),
-                       format_seconds(seconds), rate);
+    return fmt::format(
+        "{} in {}{}", counted(stepper.steps(), "step"), format_seconds(seconds),
+        run.settings.box > 0 ? "" : fmt::format(", {:.3g} interactions a second", rate));
   });
   report_ranks(run.ranks, report);
   report.line("state hash", [&] { return hash; });

@@ -209,7 +209,8 @@ SweepPlan plan_of(const SweepFile& file, const std::string& path) {
   return plan;
 }
 
-SweepJob::SweepJob(const Arguments& arguments, std::vector<SweepAxis::Column> systems, Ranks* ranks)
+SweepJob::SweepJob(const Arguments& arguments, const StopFlag& stop,
+                   std::vector<SweepAxis::Column> systems, Ranks* ranks)
     : file_(arguments.text(arguments.has("--resume") ? "--resume" : "--output")),
       replace_(arguments.has("--resume") || arguments.has("--force")),
       ranks_(ranks) {
@@ -230,7 +231,7 @@ SweepJob::SweepJob(const Arguments& arguments, std::vector<SweepAxis::Column> sy
   if (earlier) whole = with_method_of(*earlier, whole);
   SweepRequest request = sweep_request_from(whole);
   if (!systems.empty()) request.systems = std::move(systems);
-  plan_ = std::make_unique<SweepPlan>(request);
+  plan_ = std::make_unique<SweepPlan>(request, stop);
   if (earlier) plan_->take_plane_of(earlier->restart.fingerprint);
   print_notes(plan_->scene());
   restart_ = command_of(whole);
@@ -335,6 +336,11 @@ void report_sweep_results(const SweepResults& results, Report& report) {
     if (count > 0) fates.push_back(fmt::format("{} {}", fate_names.at(k), with_commas(count)));
   }
   report.line("fates", fmt::to_string(fmt::join(fates, ", ")));
+  if (results.settings.collisions == Collisions::merge) {
+    const auto merged = static_cast<std::int64_t>(results.with_mergers());
+    report.field("systems_with_mergers", merged);
+    report.line("mergers", "in " + counted(merged, "system"));
+  }
   if (results.intruder) report_scattering(results, report);
 
   report_settings(results.settings, {"device", "precision", "rounding", "integrator", "units"},

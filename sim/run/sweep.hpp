@@ -29,8 +29,8 @@ SweepPlan plan_of(const SweepFile& file, const std::string& path);
 class SweepJob {
  public:
   /// From SOURCE, or from the file of --resume. `systems` stands in for the file of --systems.
-  explicit SweepJob(const Arguments& arguments, std::vector<SweepAxis::Column> systems = {},
-                    Ranks* ranks = nullptr);
+  SweepJob(const Arguments& arguments, const StopFlag& stop,
+           std::vector<SweepAxis::Column> systems = {}, Ranks* ranks = nullptr);
 
   /// Until all members have ended or `stop` is raised, keeping any file up to date.
   Report run(const StopFlag& stop);

@@ -8,6 +8,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/devices/hardware.hpp"
+#include "sim/engine/simulation.hpp"
 #include "sim/io/reading.hpp"
 #include "sim/model/dates.hpp"
 #include "sim/model/memory.hpp"
@@ -194,10 +195,12 @@ void generate(Recipe& recipe) {
       scene.notes.push_back(
           fmt::format("Took {} bodies, which fill a lattice.", with_commas(settings.bodies)));
   }
-  if (settings.box > 0)
-    require_room(settings.bodies,
-                 host_bytes_per_body(overridden(
-                     settings, {{"device", settings.device == DeviceKind::gpu ? "gpu" : "cpu"}})));
+  if (settings.box > 0) {
+    // Its start takes long to make, so a box that cannot run is refused before that.
+    Settings resolved = settings;
+    resolved.device = resolve_device(settings, settings.bodies, settings.bodies);
+    require_room(settings.bodies, host_bytes_per_body(resolved));
+  }
   require_host_memory(settings.bodies);
   const auto total = static_cast<std::size_t>(settings.bodies);
   if (total <= scene.state.size()) return keep_first(scene, total);

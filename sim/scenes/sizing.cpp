@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/devices/hardware.hpp"
 #include "sim/engine/simulation.hpp"
+#include "sim/model/memory.hpp"
 
 namespace orrery {
 namespace {
@@ -48,6 +50,11 @@ std::int64_t suitable_bodies(Settings settings, const SizeWish& wish, std::int64
     if (bodies > most_on_cpu && resolve_device(settings, bodies, with_mass) == DeviceKind::cpu) {
       continue;
     }
+    Settings on_gpu = settings;
+    on_gpu.device = DeviceKind::gpu;
+    if (host_bytes_per_body(on_gpu) * static_cast<double>(bodies) >
+        static_cast<double>(host_memory()) / 2)
+      continue;
     if (estimated_step_seconds(settings, bodies, with_mass) * wish.steps_per_second <= 1) {
       return bodies;
     }

@@ -24,11 +24,11 @@ Source without_horizon(Source source) {
   return source;
 }
 
-Scene scene_for_sweep(const Source& source) {
+Scene scene_for_sweep(const Source& source, const StopFlag& stop) {
   if (means_now(source.date)) {
     throw InputError("a sweep must be the same when it is resumed, so write out its --date");
   }
-  Scene scene = load_source(source);
+  Scene scene = load_source(source, stop);
   if (scene.state.gone() > 0) {
     keep_survivors(scene.settings, scene.state);
     scene.view = {};
@@ -52,9 +52,9 @@ void refuse_if_drawn(const SweepKey& set, const KeyedAxis& clones) {
 
 }  // namespace
 
-SweepPlan::SweepPlan(const SweepRequest& request)
+SweepPlan::SweepPlan(const SweepRequest& request, const StopFlag& stop)
     : source_(without_horizon(request.source)),
-      scene_(scene_for_sweep(source_)),
+      scene_(scene_for_sweep(source_, stop)),
       editor_(source_, scene_),
       set_(body_changes("--set", source_.parameters, scene_)),
       megno_(request.megno) {

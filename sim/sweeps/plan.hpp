@@ -33,7 +33,7 @@ struct SweepRequest {
 class SweepPlan {
  public:
   /// Throws InputError.
-  explicit SweepPlan(const SweepRequest& request);
+  explicit SweepPlan(const SweepRequest& request, const StopFlag& stop = never_stop);
 
   /// Unchanged, but for its direction of time.
   const Scene& scene() const { return scene_; }

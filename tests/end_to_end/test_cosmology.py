@@ -249,6 +249,21 @@ def test_a_table_gives_its_own_spectrum(orrery, form):
     # The cloud-in-cell estimate of a single bin scatters by a few percent so near a lattice.
     shares = found["P"][2:10] / (500 / found["k"][2:10] * GROWTH_AT_49**2)
     assert shares.mean() == pytest.approx(1, abs=0.02)
+    assert np.isnan(found["linear"]).all()
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("# P error k", "{1} 7 {0}"), ("# my P of k at the present time", "{0} {1}")],
+)
+def test_a_remark_may_title_a_spectrums_columns(orrery, header, row):
+    def start_from(text):
+        write(orrery, "pk.dat", text)
+        return orrery.json("run", *SMALL, "--spectrum", "pk.dat", "--steps", 1)["state_hash"]
+
+    rows = [(k, 500 / k) for k in (1e-3, 0.1, 50)]
+    plain = start_from("\n".join(f"{k} {power}" for k, power in rows))
+    assert start_from("\n".join([header, *(row.format(*one) for one in rows)])) == plain
 
 
 def test_a_spectrum_is_read_by_its_titles(orrery):

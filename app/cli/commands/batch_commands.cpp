@@ -24,9 +24,14 @@ void run_and_print(const Arguments& arguments, Ranks* ranks) {
   job.finish(stop).print(arguments.has("--json"));
   if (job.stepper().finished()) return;
   const std::optional<std::string> file = job.resumable_file();
-  throw RunError(
-      fmt::format("interrupted at {}{}", job.stepper().position(),
-                  file ? fmt::format("; `orrery run --resume {}` goes on from there", *file) : ""));
+  // Steps and spans count from the file's end, so only an --until can be given again as it is.
+  const std::optional<std::string> until = arguments.text("--until");
+  const std::string goal = until                    ? "--until " + *until
+                           : arguments.has("--for") ? "--for T"
+                                                    : "--steps K";
+  throw RunError(fmt::format(
+      "interrupted at {}{}", job.stepper().position(),
+      file ? fmt::format("; `orrery run --resume {} {}` goes on from there", *file, goal) : ""));
 }
 
 }  // namespace
@@ -38,7 +43,8 @@ Command run_command(Ranks* ranks) {
 
 Command observe_command() {
   return {"observe",
-          "Tabulate a run's sky, eclipses, states, velocities, transits, approaches or apsides.",
+          "Tabulate a run's sky, eclipses, states, velocities, transits, approaches, apsides, "
+          "power spectrum or halos.",
           observe_options(), [](const Arguments& arguments) {
             const std::string table = observe(arguments, stop_on_interrupt());
             if (!arguments.has("--output")) fmt::print("{}", table);

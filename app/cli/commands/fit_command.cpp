@@ -18,7 +18,7 @@ void fit_and_print(const Arguments& arguments) {
   if (plot && !has_extension(*plot, ".png")) throw InputError("--plot writes a .png file");
   const auto claim = plot ? OutputClaim(*plot, arguments.has("--force")) : OutputClaim();
   const StopFlag& stop = stop_on_interrupt();
-  FitJob job(arguments);
+  FitJob job(arguments, stop);
   try {
     job.run(stop).print(arguments.has("--json"));
   } catch (const Interrupted&) {

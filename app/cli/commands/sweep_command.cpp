@@ -34,7 +34,7 @@ void sweep(const Arguments& arguments, Ranks* ranks) {
   if (plot && !has_extension(*plot, ".png")) throw InputError("--plot writes a .png file");
   const auto claim = plot ? OutputClaim(*plot, arguments.has("--force")) : OutputClaim();
   const StopFlag& stop = stop_on_interrupt();
-  SweepJob job(arguments, {}, ranks);
+  SweepJob job(arguments, stop, {}, ranks);
   if (quantity == MapQuantity::megno && !job.plan().megno())
     throw InputError("--show megno needs --megno");
   if (quantity == MapQuantity::outcome && !job.plan().scatters())

@@ -134,7 +134,7 @@ bool Monitor::measure(RunGroup& runs, bool resting, const StopFlag& stop) {
     reading_.run([&] { read(runs); });
   } else if (lacks_baseline || conservation_check_.due(resting)) {
     conservation_check_.run([&] { check_conservation(runs, stop); });
-  } else if (measure_spectra(runs, resting) || graphing_.due(resting)) {
+  } else if (measure_spectra(runs, resting, stop) || graphing_.due(resting)) {
     graphing_.run([&] { draw_graphs(runs); });
   } else if (watch_.force_error && force_check_.due(resting)) {
     constexpr std::size_t samples = 128;
@@ -198,10 +198,10 @@ void Monitor::draw_graphs(RunGroup& runs) {
   drawn_graphs_ = graphs_.graphs();
 }
 
-bool Monitor::measure_spectra(const RunGroup& runs, bool resting) {
+bool Monitor::measure_spectra(const RunGroup& runs, bool resting, const StopFlag& stop) {
   if (!watch_.analysis.plots.contains(GraphKind::power_spectrum) || !Spectra::suit(runs.pictures()))
     return false;
-  std::optional<Spectra::Curves> curves = spectra_.measure(runs.pictures(), resting);
+  std::optional<Spectra::Curves> curves = spectra_.measure(runs.pictures(), resting, stop);
   if (curves) spectrum_curves_ = std::move(*curves);
   return curves.has_value();
 }

@@ -39,7 +39,7 @@ class Monitor {
   void read(RunGroup& runs);
   void check_conservation(RunGroup& runs, const StopFlag& stop);
   void draw_graphs(RunGroup& runs);
-  bool measure_spectra(const RunGroup& runs, bool resting);
+  bool measure_spectra(const RunGroup& runs, bool resting, const StopFlag& stop);
   History& edit_history();
 
   Watch watch_;

@@ -21,9 +21,13 @@ bool sets_a_date(const Command& command) {
   return regenerate != nullptr && regenerate->date;
 }
 
-bool starts_afresh(const Command& command) {
-  return std::holds_alternative<Load>(command) || std::holds_alternative<Cue>(command) ||
-         sets_a_date(command);
+bool loads(const Command& command) {
+  return std::holds_alternative<Load>(command) || std::holds_alternative<Cue>(command);
+}
+
+/// Whether a command makes the one under way needless. A date is for the scene that is loading.
+bool supersedes(const Command& later, bool loading) {
+  return loads(later) || (sets_a_date(later) && !loading);
 }
 
 /// Of the commands that may take seconds.
@@ -50,7 +54,7 @@ void Runner::send(Command command) {
   } else {
     ++accepted_;
   }
-  if (starts_afresh(command)) abandon_ = true;
+  if (supersedes(command, loading_)) abandon_ = true;
   queue_.push_back(std::move(command));
   stop_ = true;
   wake_.notify_one();
@@ -116,7 +120,9 @@ std::optional<Command> Runner::next_command() {
   }
   Command command = std::move(queue_.front());
   queue_.pop_front();
-  abandon_ = std::ranges::any_of(queue_, starts_afresh);
+  loading_ = loads(command);
+  abandon_ = std::ranges::any_of(queue_,
+                                 [&](const Command& later) { return supersedes(later, loading_); });
   return command;
 }
 

@@ -45,6 +45,7 @@ class Runner {
   std::deque<Command> queue_;
   std::int64_t accepted_ = 0;  ///< Commands sent, less those that a later one replaced.
   bool closing_ = false;
+  bool loading_ = false;  ///< Whether the latest command taken loads a scene.
   Shared<Snapshot> snapshot_ = std::make_shared<Snapshot>();
   StopFlag stop_{false}, abandon_{false};
   std::thread thread_;

@@ -40,7 +40,17 @@ bool Spectra::suit(const std::vector<RunPicture>& pictures) {
 }
 
 std::optional<Spectra::Curves> Spectra::measure(const std::vector<RunPicture>& pictures,
-                                                bool resting) {
+                                                bool resting, const StopFlag& stop) {
+  const auto is_ready = [&] {
+    using std::chrono::milliseconds;
+    while (resting && !stop && under_way_.wait_for(milliseconds(5)) != std::future_status::ready) {
+    }
+    return under_way_.wait_for(milliseconds(0)) == std::future_status::ready;
+  };
+  if (unwanted_ && is_ready()) {
+    under_way_ = {};
+    unwanted_ = false;
+  }
   if (!under_way_.valid()) {
     if (!stale_ || (!resting && since_.seconds() < wait_)) return std::nullopt;
     stale_ = false;
@@ -55,8 +65,7 @@ std::optional<Spectra::Curves> Spectra::measure(const std::vector<RunPicture>& p
     }
     under_way_ = std::async(std::launch::async, spectra_of, std::move(runs));
   }
-  if (!resting && under_way_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-    return std::nullopt;
+  if (unwanted_ || !is_ready()) return std::nullopt;
   Curves curves = under_way_.get();
   wait_ = 3 * since_.seconds();  // the thread still shares the run's device
   return curves;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/teaching/live/snapshot.hpp"
+#include "sim/base/stop.hpp"
 #include "sim/base/stopwatch.hpp"
 
 namespace orrery::live {
@@ -21,15 +22,20 @@ class Spectra {
   /// The frames have changed.
   void spoil() { stale_ = true; }
   /// So have the runs, and what is under way is of no use.
-  void forget() { *this = {}; }
+  void forget() {
+    stale_ = true;
+    wait_ = 0;
+    unwanted_ = under_way_.valid();
+  }
 
   /// Returns new curves if there are any. Unless the runs are `resting`, it keeps to a small share
-  /// of their time.
-  std::optional<Curves> measure(const std::vector<RunPicture>& pictures, bool resting);
+  /// of their time. Otherwise it waits for them until `stop` is raised.
+  std::optional<Curves> measure(const std::vector<RunPicture>& pictures, bool resting,
+                                const StopFlag& stop);
 
  private:
   std::future<Curves> under_way_;
-  bool stale_ = true;
+  bool stale_ = true, unwanted_ = false;
   double wait_ = 0;
   Stopwatch since_;  ///< The last measurement began.
 };

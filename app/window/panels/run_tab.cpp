@@ -39,7 +39,7 @@ void draw_forces(const UiContext& ui) {
   setting_control(ui, "Solver", "solver");
   if (settings.solver == SolverKind::tree) {
     setting_control(ui, "Opening θ", "theta");
-  } else {
+  } else if (settings.solver == SolverKind::direct) {
     setting_control(ui, "Kernel", "kernel");
   }
   if (settings.device == DeviceKind::cpu && !ui.facts.page)
@@ -123,7 +123,8 @@ void draw_run_tab(const UiContext& ui) {
   if (integrator_of(ui.run.settings).adaptive) {
     note(tr("{0} chooses its own steps.", {ui.run.settings.integrator}));
   }
-  if (integrator_row(ui.run.settings.integrator).with_levels != nullptr) {
+  if (integrator_row(ui.run.settings.integrator).with_levels != nullptr &&
+      ui.run.settings.solver != SolverKind::mesh) {
     setting_control(ui, "Halvings", "levels");
   }
   if (integrator_of(ui.run.settings).block_steps) {

@@ -3,8 +3,8 @@
 // Spreads a box's mass over the corners of the cells of a mesh (Birdsall and Fuss 1969).
 
 #include "sim/devices/atomic.hpp"
+#include "sim/devices/cube.hpp"
 #include "sim/devices/device.hpp"
-#include "sim/devices/hartley.hpp"
 #include "sim/model/state.hpp"
 #include "sim/physics/gravity.hpp"
 

@@ -12,7 +12,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "sim/devices/hartley.hpp"
+#include "sim/devices/cube.hpp"
 #include "sim/forces/box/cutoff.hpp"
 #include "sim/physics/gravity.hpp"
 
@@ -70,12 +70,15 @@ struct Cloud {
   }
 };
 
-/// A slope is a central difference of sixth order, over so many points on each side.
-inline constexpr int difference_reach = 3;
+/// A slope is a central difference over so many points on each side. Beside a tree it is of sixth
+/// order. A mesh alone blurs far more than one of fourth order errs.
+ORRERY_HOST_DEVICE constexpr int difference_reach(bool with_tree) { return with_tree ? 3 : 2; }
 
-ORRERY_HOST_DEVICE constexpr float difference_weight(int offset) {
+/// Of the point so far ahead. It is 0 for those that do not count.
+ORRERY_HOST_DEVICE constexpr float difference_weight(int offset, int reach) {
+  constexpr float of_fourth[]{0, 2.0F / 3, -1.0F / 12}, of_sixth[]{0, 0.75F, -0.15F, 1.0F / 60};
   const int distance = offset < 0 ? -offset : offset;
-  const float size = distance == 1 ? 0.75F : distance == 2 ? -0.15F : 1.0F / 60;
+  const float size = distance > reach ? 0 : reach == 2 ? of_fourth[distance] : of_sixth[distance];
   return offset < 0 ? -size : size;
 }
 
@@ -85,11 +88,11 @@ struct alignas(16) WaveFactors {
   float k_slope, slope2;  ///< The differences see a wave of k as one of `slope`.
   float sharpening;       ///< Undoes the blur of both clouds.
 
-  static WaveFactors of(int index, int side) {
+  static WaveFactors of(int index, int side, int reach) {
     const double k = 2 * std::numbers::pi * wave_number(index, side) / side;
     double slope = 0;
-    for (int by = 1; by <= difference_reach; ++by)
-      slope += 2 * difference_weight(by) * std::sin(k * by);
+    for (int by = 1; by <= reach; ++by)
+      slope += 2 * difference_weight(by, reach) * std::sin(k * by);
     // The very shortest wave is only aliases, and a GPU's transform does not keep it.
     const double sharpening = k == 0 ? 1 : 2 * index == side ? 0 : k / 2 / std::sin(k / 2);
     return {static_cast<float>(k * k), static_cast<float>(k * slope),

@@ -5,6 +5,7 @@
 
 #include "sim/forces/box/near_sum.hpp"
 #include "sim/forces/tree/grid.hpp"
+#include "sim/forces/tree/periodic.hpp"
 
 namespace orrery::box {
 
@@ -29,7 +30,8 @@ class NearWalk {
   }
 
   void run() {
-    for (int image = 0; image < images; ++image) through(image_shift(image, walk_.period));
+    for (int image = 0; image < tree::images; ++image)
+      through(tree::image_shift(image, walk_.period));
     for (int lane = 0; lane < targets_.count; ++lane) {
       walk_.template write<field, PointMass<float>>(targets_.first + lane,
                                                     lane_of(near_.sum, lane));
@@ -39,7 +41,7 @@ class NearWalk {
  private:
   void through(const Vector3<float>& shift) {
     const tree::Box<float> own{own_.low + shift, own_.high + shift};
-    if (!(gap2(own, walk_.boxes[0]) < 1)) return;
+    if (!(tree::gap2(own, walk_.boxes[0]) < 1)) return;
     const Vector from{places_.x + Number(shift.x), places_.y + Number(shift.y),
                       places_.z + Number(shift.z)};
     // The cells still to be looked at, in each generation.
@@ -51,10 +53,10 @@ class NearWalk {
         continue;
       }
       const int index = waiting[depth].first++;
-      const float apart2 = gap2(own, walk_.boxes[index]);
+      const float apart2 = tree::gap2(own, walk_.boxes[index]);
       if (!(apart2 < 1)) continue;
       const tree::Cell cell = walk_.cells[index];
-      const bool whole = is_taken_whole(walk_, index, cell.bodies.count, own);
+      const bool whole = tree::is_taken_whole(walk_, index, cell.bodies.count, own);
       if (!whole && cell.children.any()) {
         waiting[++depth] = tree::Range{cell.children.first(), cell.children.count()};
       } else if (apart2 < greater(widest2_, spline_radius2(walk_.cell_softening[index].most))) {

@@ -14,10 +14,10 @@
 
 #include "sim/devices/atomic.hpp"
 #include "sim/devices/links.hpp"
-#include "sim/forces/box/near_sum.hpp"
 #include "sim/forces/tree/domain_bounds.hpp"
 #include "sim/forces/tree/foreign_tree.hpp"
 #include "sim/forces/tree/grid.hpp"
+#include "sim/forces/tree/periodic.hpp"
 #include "sim/forces/tree/regions.hpp"
 
 namespace orrery::tree {
@@ -30,7 +30,7 @@ struct Opens {
 
   ORRERY_HOST_DEVICE bool operator()(const Box<Real>& groups) const {
     if constexpr (std::is_same_v<Real, float>) {
-      if (walk.period > 0) return box::could_open(walk, cell, groups);
+      if (walk.period > 0) return could_open(walk, cell, groups);
     }
     return walk.reaches[cell].touches(groups);
   }

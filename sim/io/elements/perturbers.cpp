@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 
 #include "sim/base/assets.hpp"
 #include "sim/io/table/table.hpp"
@@ -25,10 +26,15 @@ bool is_catalogued_as(std::string_view entry, std::string_view name) {
          bare.substr(std::min(bare.size(), bare.find_first_not_of("0123456789 "))) == name;
 }
 
-/// Their numbers, by the rows of the table.
-constexpr std::array<std::string_view, 17> perturber_numbers{"1",  "4",  "2",  "10", "511",   "704",
-                                                             "52", "87", "15", "3",  "16",    "107",
-                                                             "88", "7",  "31", "65", "134340"};
+std::string_view number_of(std::string_view perturber) {
+  static const std::map<std::string_view, std::string_view> numbers{
+      {"Ceres", "1"},     {"Vesta", "4"},        {"Pallas", "2"},      {"Hygiea", "10"},
+      {"Davida", "511"},  {"Interamnia", "704"}, {"52 Europa", "52"},  {"Sylvia", "87"},
+      {"Eunomia", "15"},  {"Juno", "3"},         {"Psyche", "16"},     {"Camilla", "107"},
+      {"Thisbe", "88"},   {"Iris", "7"},         {"Euphrosyne", "31"}, {"Cybele", "65"},
+      {"Pluto", "134340"}};
+  return numbers.at(perturber);
+}
 
 /// What the planets change only by some per cent, in any frame. The distance is in au.
 struct OrbitShape {
@@ -65,7 +71,7 @@ bool is_perturber(std::string_view entry, const OrbitShape& shape, const Reading
   if (entry.ends_with(')')) entry.remove_suffix(1);
   entry.remove_prefix(std::min(entry.size(), entry.find_first_not_of("(0")));
   if (entry == "D4340") entry = "134340";  // Pluto's, as the Center packs it
-  if (entry != perturber_numbers.at(row)) return false;
+  if (entry != number_of(all.state.name[row])) return false;
   const OrbitShape own = shape_of(all.orbits->orbits[row]);
   return std::abs(shape.pericentre / own.pericentre - 1) < 0.03 &&
          std::abs(shape.eccentricity - own.eccentricity) < 0.03;

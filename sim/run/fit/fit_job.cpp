@@ -55,10 +55,10 @@ Arguments with_stored(Arguments arguments, const std::optional<fit::Restart>& re
 }
 
 /// Unlike elsewhere, the planets of a table keep their periods and shapes when a mass changes.
-fit::Guess guess_from(const Source& source) {
+fit::Guess guess_from(const Source& source, const StopFlag& stop) {
   Source plain = source;
   std::erase_if(plain.parameters, [](const auto& one) { return names_body(one.first); });
-  fit::Guess guess{load_and_report(plain)};
+  fit::Guess guess{load_and_report(plain, stop)};
   Scene& scene = guess.scene;
   scene.notes.clear();
   fit::require_planets(scene);
@@ -176,7 +176,7 @@ std::vector<Option> fit_options(const std::vector<Option>& drawing) {
   return options;
 }
 
-fit::Posterior posterior_from(const Arguments& arguments) {
+fit::Posterior posterior_from(const Arguments& arguments, const StopFlag& stop) {
   if (!arguments.has("SOURCE"))
     throw InputError("a fit needs a SOURCE, with a first guess at the planets");
   if (!arguments.has("--transits") && !arguments.has("--velocities"))
@@ -184,7 +184,7 @@ fit::Posterior posterior_from(const Arguments& arguments) {
   const double freedom = arguments.number("--student", {0.1, 1e6}).value_or(HUGE_VAL);
   Source source = source_from(arguments.with("--seed", {}));
   source.horizon = {Horizon::Kind::unknown};
-  fit::Guess guess = guess_from(source);
+  fit::Guess guess = guess_from(source, stop);
   const Scene& scene = guess.scene;
   if (scene.settings.device == DeviceKind::gpu && !gpu_survey().usable())
     throw InputError("--device gpu: " + gpu_survey().why_none);
@@ -205,10 +205,10 @@ fit::Posterior posterior_from(const Arguments& arguments) {
           freedom};
 }
 
-FitJob::FitJob(const Arguments& given)
+FitJob::FitJob(const Arguments& given, const StopFlag& stop)
     : restart_(restart_from(given)),
       arguments_(with_stored(given, restart_)),
-      posterior_(posterior_from(arguments_)),
+      posterior_(posterior_from(arguments_, stop)),
       output_(given.text(restart_ ? "--resume" : "--output")),
       saved_(restart_.has_value()) {
   if (!arguments_.integer("--samples", samples_range)) {
@@ -314,7 +314,7 @@ void FitJob::sample(std::int64_t wanted, const StopFlag& stop) {
   for (std::int64_t check = warm_up + 64; chains.iteration < last;) {
     while (check < chains.iteration) check += (check - warm_up) / 6;
     if (check == chains.iteration) {
-      const fit::Mixing worst = worst_of(mixings_of(chains));
+      const fit::Mixing worst = worst_of(mixings_of(chains, posterior_.predictor().threads()));
       if (has_converged(worst, wanted)) return;
       effective = worst.effective_samples;
       check += (check - warm_up) / 6;

@@ -14,12 +14,12 @@ std::vector<Option> posterior_options();
 std::vector<Option> fit_options(const std::vector<Option>& drawing = {});
 
 /// Loads the scene and the observations, and prints their notes. Throws InputError.
-fit::Posterior posterior_from(const Arguments& arguments);
+fit::Posterior posterior_from(const Arguments& arguments, const StopFlag& stop);
 
 class FitJob {
  public:
   /// Checks all that it can, and claims the outputs. Throws InputError.
-  explicit FitJob(const Arguments& given);
+  FitJob(const Arguments& given, const StopFlag& stop);
 
   /// If `stop` is raised while it samples, it saves what it has before it throws Interrupted.
   Report run(const StopFlag& stop);

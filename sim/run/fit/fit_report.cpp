@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/devices/cores.hpp"
 #include "sim/model/dates.hpp"
 #include "sim/run/note.hpp"
 
@@ -96,9 +97,10 @@ void add_draws(const fit::Point& sorted, const fit::Mixing& mixing, Report::Valu
 
 }  // namespace
 
-std::vector<fit::Mixing> mixings_of(const fit::Chains& chains) {
+std::vector<fit::Mixing> mixings_of(const fit::Chains& chains, int threads) {
   std::vector<fit::Mixing> mixings(chains.mean.size());
-  for (std::size_t k = 0; k < mixings.size(); ++k) mixings[k] = fit::mixing_of(chains.draws_of(k));
+  in_parallel(mixings.size(), threads, 1,
+              [&](std::size_t k) { mixings[k] = fit::mixing_of(chains.draws_of(k)); });
   return mixings;
 }
 
@@ -130,7 +132,8 @@ Report fit_report(const fit::Posterior& posterior, const fit::BestFit& best,
   report.line("Chi-square", fmt::format("{:.2f}, of {} and {}", best.chi_square,
                                         counted(std::ssize(best.model), "observation"),
                                         counted(std::ssize(parameters), "parameter")));
-  const std::vector<fit::Mixing> mixings = drawn ? mixings_of(*chains) : std::vector<fit::Mixing>{};
+  const std::vector<fit::Mixing> mixings =
+      drawn ? mixings_of(*chains, posterior.predictor().threads()) : std::vector<fit::Mixing>{};
   const fit::Mixing worst = drawn ? worst_of(mixings) : fit::Mixing{NAN, NAN};
   const bool converged = wanted ? has_converged(worst, *wanted) : best.converged;
   if (drawn) {

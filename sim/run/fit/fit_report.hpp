@@ -9,7 +9,7 @@
 namespace orrery {
 
 /// For each parameter.
-std::vector<fit::Mixing> mixings_of(const fit::Chains& chains);
+std::vector<fit::Mixing> mixings_of(const fit::Chains& chains, int threads);
 /// The fewest samples and the largest R-hat; NaN if any is.
 fit::Mixing worst_of(const std::vector<fit::Mixing>& mixings);
 bool has_converged(const fit::Mixing& worst, std::int64_t wanted);

@@ -34,6 +34,8 @@ LinearPower power_for(Scene& scene, int side) {
         "{} has a sigma_8 of {:.3g}; it must be for z = 0, with k in h/Mpc and P in (Mpc/h)^3",
         settings.spectrum, cosmology.sigma_8));
   }
+  // Only the table knows its shape, so no fit may stand for this box's linear power.
+  cosmology.sigma_8 = 0;
   return power;
 }
 

@@ -183,7 +183,7 @@ State clumpy_box(const Settings& settings, std::size_t count) {
   State state = random_cloud(count);
   const double mass = mass_of_box(settings) / state.total_mass();
   for (std::size_t i = 0; i < count; ++i) {
-    const auto clump = static_cast<double>(i % 16 * (i % 16) / 32);
+    const double clump = std::floor(static_cast<double>(i % 16 * (i % 16)) / 32);
     const Vec3 centre = Vec3{0.37, 0.59, 0.83} * clump;
     state.position[i] =
         (centre + state.position[i] * (clump == 7 ? 1 : 0.01 + 0.01 * clump)) * settings.box;

@@ -328,7 +328,8 @@ TEST_CASE("a subsystem exchanges tides with a perturber as it would with one mor
   using cluster::Star;
   const cluster::Stepping stepping{.span = 1, .accuracy = 0.42};
   // A pair is kicked along its orbit, and a triple takes a far star's tide from one field.
-  for (const auto& [members, distance] : {std::pair(2U, 40.0), std::pair(3U, 1500.0)}) {
+  for (const unsigned members : {2U, 3U}) {
+    const double distance = members == 2 ? 40 : 1500;
     for (const double e : {0.1, 0.99}) {
       INFO(members, " stars with an eccentricity of ", e);
       constexpr double span = 30;

@@ -102,7 +102,18 @@ Area draw_scale_bar(const Sheet& sheet, const Sitting& sitting, const Area& area
   const double limit = longest / pixels_per_length;
   const double factor =
       shown_unit(limit, Quantity::length, sheet.style.units, sheet.style.shown_units).factor;
-  const double length = round_length(limit * factor) / factor;
+  const TextStyle font = small_text(sheet);
+  const auto label_of = [&](double length) {
+    const std::string text = typeset(length, Quantity::length, sheet.style, 3);
+    return sheet.canvas.lay_out(comoving ? tr("{0}, comoving", {text}) : text, font);
+  };
+  double length = round_length(limit * factor) / factor;
+  // In a narrow column the text is large, so the bar grows to span it where no legend is near.
+  while (!sheet.style.legend && length * pixels_per_length < label_of(length).width) {
+    const double next = round_length(2.6 * length * factor) / factor;
+    if (!(next > length && next * pixels_per_length <= area.width)) break;
+    length = next;
+  }
   const double pixels = length * pixels_per_length;
   const double width = std::max(1.0, std::round(1.4 * sheet.line_scale()));
   const double left = std::round(area.left) + width / 2;
@@ -113,9 +124,7 @@ Area draw_scale_bar(const Sheet& sheet, const Sitting& sitting, const Area& area
   for (const double x : {left, left + pixels}) {
     sheet.canvas.line({x, y - tick}, {x, y}, width, sheet.quiet_ink());
   }
-  const TextStyle font = small_text(sheet);
-  const std::string text = typeset(length, Quantity::length, sheet.style, 3);
-  const TextRun label = sheet.canvas.lay_out(comoving ? tr("{0}, comoving", {text}) : text, font);
+  const TextRun label = label_of(length);
   sheet.canvas.text(label, {left + std::max(0.0, pixels - label.width) / 2, y - 1.7 * tick},
                     sheet.text_ink());
   const double height = 2 * tick + font.size;

@@ -112,8 +112,13 @@ TEST_CASE("moon: the phases and the eclipses come when the captions say") {
   lecture.next("it is full");
   lecture.play();
   CHECK(std::abs(phase()) > 179.95);
-  lecture.next("29.5 days");
+  const double full = lecture.run().time();
+  lecture.next("Ten days after full Moon, a crescent is left, lit from the other side");
   lecture.play();
+  CHECK(std::abs(lecture.run().time() - full - 10) < 0.01);
+  CHECK(std::abs(phase() + 50) < 15);
+  lecture.says("29.5 days");
+  lecture.play({.until = start + 29.673});  // the new Moon of 1 June, at 06:21 UTC
   CHECK(std::abs(phase()) < 0.05);
   CHECK(std::abs(lecture.run().time() - start - 29.5) < 0.25);
   lecture.next("nearly four Earth radii south");
@@ -137,6 +142,9 @@ TEST_CASE("moon: the phases and the eclipses come when the captions say") {
 TEST_CASE("seasons: the Sun's height and the day's length are as the captions say") {
   Stargazing lecture("seasons");
   lecture.next("In July we are 3% further away");
+  lecture.says("counts years from 2000, so it starts and ends at New Year");
+  CHECK(std::abs(lecture.run().time() / 365.25 - 27) < 0.01);
+  CHECK(std::abs(lecture.step().until.value() / 365.25 - 28) < 0.01);
   std::vector<double> distances;
   for (int day = 0; day < 360; day += 5) {
     lecture.play({.until = lecture.run().time() + 5});

@@ -238,7 +238,7 @@ TEST_CASE("the captions of escape are true") {
 
   lecture.next(
       "It loses. Turned against Jupiter's motion, it falls back to well inside the Earth's orbit");
-  const Curve slowed = lecture.plot(GraphKind::orbital_energy, 20)[0].curves.at(2);  // the total
+  const Curve slowed = lecture.plot(GraphKind::orbital_energy, 20)[0].curves.at(1);
   CHECK(slowed.points.back().y < 1.2 * slowed.points.front().y);
   CHECK(norm(lecture.orbit(3).motion.position) < 0.7);
   CHECK(lecture.finished());

@@ -10,20 +10,33 @@ double power_of_two_near(double value) {
   return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
 }
 
-}  // namespace
-
-double typical_distance(const State& state) {
-  constexpr std::size_t samples = 256;
+/// A quantile of the distances from each of at most `samples` bodies to the `reach` samples before
+/// it in the list. It is 0 if all are in one place.
+double sampled_distance(const State& state, std::size_t samples, std::size_t reach, double share) {
   std::vector<double> distances;
   const std::size_t stride = state.size() / samples + 1;
   for (std::size_t i = stride; i < state.size(); i += stride) {
-    const Vec3 d = state.position[i] - state.position[i - stride];
-    const double distance = std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
-    if (distance > 0) distances.push_back(distance);
+    for (std::size_t back = stride; back <= std::min(i, reach * stride); back += stride) {
+      const Vec3 d = state.position[i] - state.position[i - back];
+      const double distance = std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
+      if (distance > 0) distances.push_back(distance);
+    }
   }
-  if (distances.empty()) return norm(state.position.front());  // from a fixed potential
-  std::sort(distances.begin(), distances.end());
-  return distances[(distances.size() - 1) / 2];
+  if (distances.empty()) return 0;
+  const auto found = distances.begin() +
+                     static_cast<std::ptrdiff_t>(share * static_cast<double>(distances.size() - 1));
+  std::nth_element(distances.begin(), found, distances.end());
+  return *found;
+}
+
+}  // namespace
+
+double typical_distance(const State& state) {
+  // Neighbours in the list give the size of one galaxy among several. But they may be the stars of
+  // binaries, or sorted by place, so the distances of all pairs set a floor.
+  const double distance =
+      std::max(sampled_distance(state, 256, 1, 0.5), sampled_distance(state, 32, 32, 0.25));
+  return distance > 0 ? distance : norm(state.position.front());  // from a fixed potential
 }
 
 Scale Scale::fitting(const State& state, const Settings& settings) {

@@ -179,6 +179,18 @@ TEST_ON_EACH_DEVICE("rounding errors do not shorten the steps at any accuracy") 
   }
 }
 
+TEST_ON_EACH_DEVICE("a cluster of binaries alone takes the same work in any order of its stars") {
+  const State paired = cluster_of(64, {{"binaries", "1"}});
+  State parted;
+  for (const std::size_t first : {0U, 1U}) {
+    for (std::size_t i = first; i < paired.size(); i += 2)
+      parted.add(paired.mass[i], paired.position[i], paired.velocity[i]);
+  }
+  const ClusterRun run = run_until(hermite_on(device), paired, 0.125);
+  CHECK(run.evaluations < 2 * run_until(hermite_on(device), parted, 0.125).evaluations);
+  CHECK(run.energy_error < 1e-7);
+}
+
 TEST_ON_EACH_DEVICE("no step leaps into the pass of a light star") {
   // Two stars on one circle, in opposite senses, pass at 0.001 after a quarter of an orbit.
   State start = random_planets(5, 1e-9);

@@ -32,15 +32,17 @@ double sampled_distance(const State& state, std::size_t samples, std::size_t rea
 }  // namespace
 
 double typical_distance(const State& state) {
-  // Neighbours in the list give the size of one galaxy among several. But they may be the stars of
-  // binaries, or sorted by place, so the distances of all pairs set a floor.
-  const double distance =
-      std::max(sampled_distance(state, 256, 1, 0.5), sampled_distance(state, 32, 32, 0.25));
+  const double distance = sampled_distance(state, 256, 1, 0.5);
   return distance > 0 ? distance : norm(state.position.front());  // from a fixed potential
 }
 
 Scale Scale::fitting(const State& state, const Settings& settings) {
-  const double length = power_of_two_near(std::max(typical_distance(state), settings.softening));
+  // Neighbours in the list may be the stars of binaries, and hermite tells those by the whole
+  // system's size. So there the distances of all pairs set a floor.
+  const double least =
+      integrator_of(settings).collisional ? sampled_distance(state, 32, 32, 0.25) : 0;
+  const double length =
+      power_of_two_near(std::max({typical_distance(state), settings.softening, least}));
   double gm = 0;
   for (const double mass : state.mass) gm += settings.G * mass;
   return {length, power_of_two_near(gm > 0 ? length * std::sqrt(length / gm) : settings.dt)};

@@ -18,7 +18,7 @@ namespace orrery {
 template <class Real>
 struct BoxMemory {
   Real* far_pulls;
-  Real* losses;  ///< Of each coordinate: ∫ ½v² da, which the expansion has taken.
+  Real* losses;  ///< Of each body, in the first plane: ∫ ½v² da, which the expansion has taken.
 
   template <class M>
   static BoxMemory of(const M& motion) {
@@ -74,9 +74,8 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   void complete_budget(Motion<D, Real>& motion, double time, Diagnostics& budget) override {
     const Real* losses = BoxMemory<Real>::of(motion).losses;
     const double* mass = motion.state.particles()[Columns<Real>::mass];
-    const std::size_t count = motion.body_count();
     const double lost = motion.device.reduce(
-        motion.size, 0.0, [=] ORRERY_KERNEL(std::size_t k) { return mass[k % count] * losses[k]; },
+        motion.body_count(), 0.0, [=] ORRERY_KERNEL(std::size_t i) { return mass[i] * losses[i]; },
         Sum{});
     const double a = epoch_of(motion.settings, time).a, speed = motion.state.scale().velocity();
     budget.energy_scale = std::abs(budget.potential_energy);
@@ -95,12 +94,16 @@ class BoxLeapfrog final : public Integrator<D, Real> {
     const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(a),
                kick = static_cast<Real>(kick_span), h = static_cast<Real>(drift_span);
     const Real period = motion.bodies().period;
-    motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
-      const Real before = v[k], after = scale * before + kick * memory.far_pulls[k];
-      const Real lost = memory.losses[k] + loss * before * before;
-      x[k] = within_period(x[k] + h * after, period);
-      v[k] = after;
-      memory.losses[k] = lost;
+    const std::size_t count = motion.body_count();
+    motion.device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
+      const Vector3<Real> before = load_vector(v, count, i);
+      const Vector3<Real> after = before * scale + load_vector(memory.far_pulls, count, i) * kick;
+      const Vector3<Real> at = load_vector(x, count, i) + after * h;
+      memory.losses[i] += loss * dot(before, before);
+      store_vector(v, count, i, after);
+      store_vector(
+          x, count, i,
+          {within_period(at.x, period), within_period(at.y, period), within_period(at.z, period)});
     });
   }
 
@@ -110,10 +113,12 @@ class BoxLeapfrog final : public Integrator<D, Real> {
     const BoxMemory<Real> memory = BoxMemory<Real>::of(motion);
     const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(1 / a),
                kick = static_cast<Real>(kick_span / a);
-    motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
-      const Real after = scale * v[k] + kick * memory.far_pulls[k];
-      memory.losses[k] += loss * after * after;
-      v[k] = after;
+    const std::size_t count = motion.body_count();
+    motion.device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
+      const Vector3<Real> after =
+          load_vector(v, count, i) * scale + load_vector(memory.far_pulls, count, i) * kick;
+      memory.losses[i] += loss * dot(after, after);
+      store_vector(v, count, i, after);
     });
   }
 

@@ -74,11 +74,12 @@ struct Cloud {
 /// order. A mesh alone blurs far more than one of fourth order errs.
 ORRERY_HOST_DEVICE constexpr int difference_reach(bool with_tree) { return with_tree ? 3 : 2; }
 
-/// Of the point so far ahead. It is 0 for those that do not count.
+/// Of the point so far ahead, which is within the `reach` and not the middle.
 ORRERY_HOST_DEVICE constexpr float difference_weight(int offset, int reach) {
-  constexpr float of_fourth[]{0, 2.0F / 3, -1.0F / 12}, of_sixth[]{0, 0.75F, -0.15F, 1.0F / 60};
   const int distance = offset < 0 ? -offset : offset;
-  const float size = distance > reach ? 0 : reach == 2 ? of_fourth[distance] : of_sixth[distance];
+  const float of_fourth = distance == 1 ? 2.0F / 3 : -1.0F / 12;
+  const float of_sixth = distance == 1 ? 0.75F : distance == 2 ? -0.15F : 1.0F / 60;
+  const float size = reach == 2 ? of_fourth : of_sixth;
   return offset < 0 ? -size : size;
 }
 

@@ -200,3 +200,14 @@ def test_a_refusal_counts_megno_in_its_advice(orrery):
     sweep = ["sweep", "two-giants", "--until", "20yr", "--clones", 2, "--megno"]
     advice = orrery(*sweep, *method, status=2).stderr
     assert "give --solver direct and leave out --megno" in advice
+
+
+def test_a_sweep_counts_the_systems_that_merge(orrery, tmp_path):
+    (tmp_path / "pair.csv").write_text(
+        "name,mass,radius,x,y,z,vx,vy,vz\n"
+        "star,1,0.001,0,0,0,0,0,0\nb,1e-5,0.01,1,0,0,0,1,0\nc,1e-5,0.01,-1,0,0,0,1,0\n"
+    )
+    # On the same circle the two meet head-on, and from further out they never do.
+    words = ["sweep", "pair.csv", "--units", "nbody", "--vary", "c.x=-1,-1.5", "--until", 3]
+    found = orrery.json(*words, "--integrator", "hybrid", "--dt", 0.01, "--collisions", "merge")
+    assert found["systems_with_mergers"] == 1

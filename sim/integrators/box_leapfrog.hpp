@@ -18,7 +18,7 @@ namespace orrery {
 template <class Real>
 struct BoxMemory {
   Real* far_pulls;
-  Real* losses;  ///< Of each body, in the first plane: ∫ ½v² da, which the expansion has taken.
+  Real* losses;  ///< Its planes add up to each body's ∫ ½v² da, which the expansion has taken.
 
   template <class M>
   static BoxMemory of(const M& motion) {
@@ -74,8 +74,9 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   void complete_budget(Motion<D, Real>& motion, double time, Diagnostics& budget) override {
     const Real* losses = BoxMemory<Real>::of(motion).losses;
     const double* mass = motion.state.particles()[Columns<Real>::mass];
+    const std::size_t count = motion.body_count();
     const double lost = motion.device.reduce(
-        motion.body_count(), 0.0, [=] ORRERY_KERNEL(std::size_t i) { return mass[i] * losses[i]; },
+        motion.size, 0.0, [=] ORRERY_KERNEL(std::size_t k) { return mass[k % count] * losses[k]; },
         Sum{});
     const double a = epoch_of(motion.settings, time).a, speed = motion.state.scale().velocity();
     budget.energy_scale = std::abs(budget.potential_energy);

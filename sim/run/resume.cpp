@@ -2,6 +2,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/devices/hardware.hpp"
+#include "sim/engine/run_scales.hpp"
 #include "sim/io/trajectory_reader.hpp"
 #include "sim/run/batch_run.hpp"
 #include "sim/run/frame_interval.hpp"
@@ -103,9 +104,12 @@ BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
                              summary.every_grows && !arguments.has("--every"));
   run.initial = reader.diagnostics(reader.first_under_same_law());
   run.latest = reader.diagnostics(last);
+  // What the expansion has taken from a box is in its integrator's memory.
+  const bool keeps_budget =
+      same_forces(settings, before) && (settings.box == 0 || remembers(settings, state));
   run.simulation = simulations_over(ranks)(settings, std::move(state));
   run.settings = run.simulation->settings();
-  if (!same_forces(settings, before)) {
+  if (!keeps_budget) {
     run.initial = run.latest = run.simulation->diagnostics();
   }
   run.writer->change_settings(run.simulation->settings(), run.simulation->step(),

@@ -160,6 +160,12 @@ def test_gas_stays_gas_in_a_snapshot(orrery, tmp_path):
         assert list(file["PartType0/InternalEnergy"]) == [0] * 8
 
 
+def test_a_box_that_resumes_with_other_levels_keeps_its_energy(orrery):
+    orrery("run", *SMALL, "--until", "z=1", "--output", "run.h5")
+    rest = orrery.json("run", "--resume", "run.h5", "--levels", 0, "--dt", 2e-5, "--steps", 10)
+    assert rest["relative_energy_error"] < 3e-3
+
+
 def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):
     words = [*SMALL, "--cosmology", "omega_m=0.4,w0=-0.9,wa=0.1"]
     whole = orrery.json("run", *words, "--steps", 130)

@@ -41,11 +41,15 @@ bool Spectra::suit(const std::vector<RunPicture>& pictures) {
 
 std::optional<Spectra::Curves> Spectra::measure(const std::vector<RunPicture>& pictures,
                                                 bool resting, const StopFlag& stop) {
+  const auto ends_within = [&](std::chrono::milliseconds span) {
+    // The C++ library of an old Linux cannot wait for a future by the steady clock.
+    return under_way_.wait_until(std::chrono::system_clock::now() + span) ==
+           std::future_status::ready;
+  };
   const auto is_ready = [&] {
-    using std::chrono::milliseconds;
-    while (resting && !stop && under_way_.wait_for(milliseconds(5)) != std::future_status::ready) {
+    while (resting && !stop && !ends_within(std::chrono::milliseconds(5))) {
     }
-    return under_way_.wait_for(milliseconds(0)) == std::future_status::ready;
+    return ends_within({});
   };
   if (unwanted_ && is_ready()) {
     under_way_ = {};

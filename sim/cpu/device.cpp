@@ -68,18 +68,17 @@ void Cpu::run_tasks(std::size_t count, const std::function<void(std::size_t)>& t
 }
 
 // A radix sort, lowest digit first, in which each thread counts and then moves its own share.
-void Cpu::sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits) {
+void Cpu::sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits,
+                      SortRoom room) {
   if (count <= 64) return insertion_sort(keys, values, count, bits);
   constexpr int digit_bits = 8;
   constexpr std::size_t digits = std::size_t{1} << digit_bits;
-  spare_keys_.resize(count);
-  spare_values_.resize(count);
-  struct Side {
-    std::uint64_t* keys;
-    std::uint32_t* values;
-  };
-  Side from{keys, values};
-  Side to{spare_keys_.data(), spare_values_.data()};
+  if (room.keys == nullptr) {
+    spare_keys_.resize(count);
+    spare_values_.resize(count);
+    room = {spare_keys_.data(), spare_values_.data()};
+  }
+  SortRoom from{keys, values}, to = room;
   const std::size_t shares = std::clamp<std::size_t>(count / default_grain, 1, threads_);
   std::vector<std::array<std::size_t, digits>> next(shares);
 

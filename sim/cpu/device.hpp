@@ -108,7 +108,8 @@ class Cpu {
     return result;
   }
 
-  void sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits);
+  void sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits,
+                   SortRoom room = {});
 
   template <class T>
   void copy(T* to, const T* from, std::size_t count) const {

@@ -8,6 +8,7 @@
 #include "sim/cpu/device.hpp"
 #include "sim/devices/atomic.hpp"
 #include "sim/devices/hartley.hpp"
+#include "sim/devices/workspace.hpp"
 #include "sim/forces/box/mesh.hpp"
 #include "sim/forces/box/mesh_sum.hpp"
 
@@ -15,13 +16,13 @@ namespace orrery::cpu {
 
 class Mesh {
  public:
-  Mesh(Cpu& device, int side, bool with_tree)
+  Mesh(Cpu& device, Workspace<Cpu>& workspace, int side, bool with_tree)
       : device_(device),
+        workspace_(workspace),
         side_(side),
         reach_(box::difference_reach(with_tree)),
-        masses_(row_start(side, 0, side)),
-        cube_(masses_.size()),
-        spare_(masses_.size()),
+        cube_(row_start(side, 0, side)),
+        spare_(cube_.size()),
         by_square_(3 * side * side / 4 + 1) {
     for (int index = 0; index < side; ++index)
       factors_.push_back(box::WaveFactors::of(index, side, reach_));
@@ -29,25 +30,26 @@ class Mesh {
     for (std::size_t square = 0; square < by_square_.size(); ++square) {
       by_square_[square] = static_cast<float>(
           box::plain_green(fundamental2 * static_cast<double>(square), with_tree) /
-          static_cast<double>(masses_.size()));
+          static_cast<double>(cube_.size()));
     }
   }
 
   template <class Real>
   void deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cpu>* sum) {
-    device_.clear(masses_.data(), masses_.size());
+    masses_ = workspace_.hold<std::int64_t>(cube_.size());
+    device_.clear(masses_, cube_.size());
     device_.for_each(bodies.sources, [&](std::size_t i) {
       const auto mass = static_cast<float>(bodies.gm[i] / gm * whole);
       box::Cloud::of(bodies, i, side_).for_each([&](std::size_t point, float weight) {
         fetch_add(masses_[point], static_cast<std::int64_t>(mass * weight));
       });
     });
-    if (sum != nullptr) sum->add_up(masses_.data(), masses_.size());
+    if (sum != nullptr) sum->add_up(masses_, cube_.size());
   }
 
   void solve() {
-    const auto mean = static_cast<std::int64_t>(whole / static_cast<double>(masses_.size()));
-    device_.for_each(masses_.size(), [&](std::size_t point) {
+    const auto mean = static_cast<std::int64_t>(whole / static_cast<double>(cube_.size()));
+    device_.for_each(cube_.size(), [&](std::size_t point) {
       cube_[point] = static_cast<float>(masses_[point] - mean) * static_cast<float>(1 / whole);
     });
     hartley_transform(device_, cube_, spare_, side_);
@@ -66,10 +68,10 @@ class Mesh {
   const float* potential() const { return cube_.data(); }
 
   template <class Real>
-  void pull(const Bodies<Real>& bodies, Real unit, Real* out) {
+  void pull(const Bodies<Real>& bodies, float unit, float* out) {
     for (int axis = 0; axis < 3; ++axis) {
       for_each_row(device_, side_, [&](int plane, int row) { find_slopes(axis, plane, row); });
-      Real* along = out + static_cast<std::size_t>(axis) * bodies.count;
+      float* along = out + static_cast<std::size_t>(axis) * bodies.count;
       device_.for_each(bodies.count, [&](std::size_t i) {
         along[i] = unit * box::Cloud::of(bodies, i, side_).gather(spare_.data());
       });
@@ -95,8 +97,9 @@ class Mesh {
   }
 
   Cpu& device_;
+  Workspace<Cpu>& workspace_;
   int side_, reach_;
-  std::vector<std::int64_t> masses_;
+  std::int64_t* masses_ = nullptr;
   std::vector<float> cube_, spare_;
   std::vector<float> by_square_;  ///< Of the wave number: `plain_green` over the number of points.
   std::vector<box::WaveFactors> factors_;

@@ -3,6 +3,7 @@
 // memory. Whenever 32 of a kind wait there, each lane adds them all to its own target.
 
 #include "sim/cuda/gravity.cuh"
+#include "sim/cuda/leaf_queue.cuh"
 #include "sim/cuda/mesh.cuh"
 #include "sim/devices/team.hpp"
 #include "sim/forces/box/box_gravity.hpp"
@@ -88,14 +89,9 @@ class NearGroup {
       if (parent) stack[on_stack] = cell.children;
       if (whole) memory_.cell_queue[in_queue] = index;
       if (queued_cells >= 32) add_cells(queued_cells -= 32, 32);
-      for (unsigned leaves = __ballot_sync(whole_warp, opened && !parent); leaves != 0;
-           leaves &= leaves - 1) {
-        const int first = __shfl_sync(whole_warp, cell.bodies.first, __ffs(leaves) - 1);
-        const int count = __shfl_sync(whole_warp, cell.bodies.count, __ffs(leaves) - 1);
-        if (lane_ < count) memory_.body_queue[queued_bodies + lane_] = first + lane_;
-        queued_bodies += count;
-        if (queued_bodies >= 32) keep_near_bodies(queued_bodies -= 32, 32);
-      }
+      queue_leaves(__ballot_sync(whole_warp, opened && !parent), cell.bodies, lane_,
+                   memory_.body_queue, queued_bodies,
+                   [&](int first) { keep_near_bodies(first, 32); });
     }
     add_cells(0, queued_cells);
     keep_near_bodies(0, queued_bodies);
@@ -105,7 +101,7 @@ class NearGroup {
     __syncwarp();
     const int index = lane_ < count ? memory_.body_queue[first + lane_] : 0;
     const PointMass<float> body = walk_.bodies[index];
-    const float softening2 = walk_.body_softening2[index];
+    const float softening2 = tree::softening2_of_body(walk_, index);
     const Vector3<float> at = Vector3<float>{body.x, body.y, body.z} - shift_;
     const bool near = lane_ < count && tree::gap2(own_, {at, at}) < 1;
     const int place = place_in(kept_bodies_, near);
@@ -136,8 +132,9 @@ class NearGroup {
     if (lane_ < count) {
       const int index = memory_.cell_queue[first + lane_];
       const tree::Reach<float> at = walk_.reaches[index];
-      memory_.centres[lane_] = {at.x - shift_.x, at.y - shift_.y, at.z - shift_.z,
-                                inverse_distance(spline_radius2(walk_.cell_softening[index].mean))};
+      memory_.centres[lane_] = {
+          at.x - shift_.x, at.y - shift_.y, at.z - shift_.z,
+          inverse_distance(spline_radius2(tree::softening_of_cell(walk_, index).mean))};
       memory_.moments[lane_] = walk_.moments[index];
     }
     __syncwarp();
@@ -167,8 +164,9 @@ class NearGroup {
   const PointMass<float> target_ = walk_.bodies[own_body_];
   const Box own_ =
       Box{{target_.x, target_.y, target_.z}, {target_.x, target_.y, target_.z}}.over<Lanes>();
-  const float softening2_ = walk_.body_softening2[own_body_];
-  const float widest2_ = spline_radius2(greater(softening2_, walk_.cell_softening[0].most));
+  const float softening2_ = tree::softening2_of_body(walk_, own_body_);
+  const float widest2_ =
+      spline_radius2(greater(softening2_, tree::softening_of_cell(walk_, 0).most));
   box::NearSum<float, NearThread, field> near_{inverse_distance(spline_radius2(softening2_))};
   Vector3<float> shift_;
   int kept_bodies_ = 0;

@@ -255,7 +255,7 @@ __device__ __forceinline__ Vector3<float> slope_at(const float* middle, const bo
 
 template <class Real, int reach>
 __global__ void __launch_bounds__(pull_threads, 5)
-    pull_kernel(MeshTiles layout, Bodies<Real> bodies, const float* mesh, Real unit, Real* out) {
+    pull_kernel(MeshTiles layout, Bodies<Real> bodies, const float* mesh, float unit, float* out) {
   using View = TileView<slope_margin>;
   __shared__ float2 pairs[View::planes * padded_plane / 2];
   await_earlier_kernels();
@@ -272,7 +272,7 @@ __global__ void __launch_bounds__(pull_threads, 5)
     const box::Cloud cloud = box::Cloud::of(bodies, i, layout.side);
     const float* middle =
         reinterpret_cast<const float*>(pairs) + view.middle_of(cloud, padded_plane, padded_row);
-    store_vector(out, bodies.count, i, vector_cast<Real>(slope_at<reach>(middle, cloud)) * unit);
+    store_vector(out, bodies.count, i, slope_at<reach>(middle, cloud) * unit);
   }
 }
 
@@ -283,13 +283,13 @@ MeshTiles tiles_of_mesh(int side) {
 
 }  // namespace
 
-Mesh::Mesh(Cuda& device, int side, bool with_tree)
+Mesh::Mesh(Cuda& device, Workspace<Cuda>& workspace, int side, bool with_tree)
     : device_(device),
+      workspace_(workspace),
       with_tree_(with_tree),
       fourier_(device, side),
       factors_(fourier_.wave_factors(with_tree)),
       layout_(tiles_of_mesh(side)),
-      cube_(row_start(side, 0, side)),
       tiles_(layout_.count()),
       starts_(layout_.count()),
       totals_(1) {
@@ -300,7 +300,8 @@ Mesh::Mesh(Cuda& device, int side, bool with_tree)
 
 template <class Real>
 void Mesh::deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* sum) {
-  const std::size_t count = bodies.count;
+  const std::size_t count = bodies.count, points = row_start(layout_.side, 0, layout_.side);
+  cube_ = workspace_.hold<float>(points);
   layout_.most_pieces = static_cast<unsigned>(count / bodies_in_piece);
   reserve(listed_, count);
   reserve(pieces_, layout_.most_pieces);
@@ -308,14 +309,14 @@ void Mesh::deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* su
   layout_.pieces = pieces_.data();
   const auto per_gm = static_cast<Real>(1 / gm);
   // The mesh has several points for each body, and holds nothing yet.
-  auto* listings = reinterpret_cast<Listing*>(cube_.data());
+  auto* listings = reinterpret_cast<Listing*>(cube_);
   device_.clear(layout_.tiles, layout_.count());
   device_.clear(layout_.totals, 1);
   device_.for_each(std::size_t{32} * blocks_for(count, 32),
                    RankInTile<Real>{layout_, bodies, per_gm, listings});
   device_.for_each(layout_.count(), PlaceTile{layout_});
   device_.for_each(count, ListBody{layout_, listings});
-  auto* masses = reinterpret_cast<std::uint32_t*>(cube_.data());
+  auto* masses = reinterpret_cast<std::uint32_t*>(cube_);
   if (sum != nullptr) {
     // All ranks must count in one unit, which suits the tiles' whole masses.
     device_.for_each(layout_.count(), CopyTileMass{layout_.tiles, masses});
@@ -323,14 +324,14 @@ void Mesh::deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* su
     device_.for_each(layout_.count(), NoteTileMass{masses, layout_.totals});
   }
   device_.for_each(1, ChooseWhole{layout_.totals});
-  device_.clear(cube_.data(), cube_.size());
+  device_.clear(cube_, points);
   device_.launch(deposit_kernel<Real>, {layout_.most_pieces + layout_.count(), deposit_threads},
                  layout_, bodies, per_gm, masses);
-  if (sum != nullptr) sum->add_up(masses, cube_.size());
+  if (sum != nullptr) sum->add_up(masses, points);
 }
 
 template <class Real>
-void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
+void Mesh::pull(const Bodies<Real>& bodies, float unit, float* out) {
   const auto kernel = with_tree_ ? pull_kernel<Real, box::difference_reach(true)>
                                  : pull_kernel<Real, box::difference_reach(false)>;
   device_.launch(kernel, {layout_.most_pieces + layout_.count(), pull_threads}, layout_, bodies,
@@ -340,6 +341,6 @@ void Mesh::pull(const Bodies<Real>& bodies, Real unit, Real* out) {
 template void Mesh::deposit(const Bodies<float>&, double, box::MeshSum<Cuda>*);
 template void Mesh::deposit(const Bodies<double>&, double, box::MeshSum<Cuda>*);
 template void Mesh::pull(const Bodies<float>&, float, float*);
-template void Mesh::pull(const Bodies<double>&, double, double*);
+template void Mesh::pull(const Bodies<double>&, float, float*);
 
 }  // namespace orrery::gpu

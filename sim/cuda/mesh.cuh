@@ -4,6 +4,7 @@
 // potential in turn. The bodies are listed by tiles, each of which a block holds in shared memory.
 
 #include "sim/cuda/fourier.cuh"
+#include "sim/devices/workspace.hpp"
 #include "sim/forces/box/mesh_sum.hpp"
 
 namespace orrery::gpu {
@@ -35,24 +36,23 @@ struct MeshTiles {
 
 class Mesh {
  public:
-  Mesh(Cuda& device, int side, bool with_tree);
+  Mesh(Cuda& device, Workspace<Cuda>& workspace, int side, bool with_tree);
 
   template <class Real>
   void deposit(const Bodies<Real>& bodies, double gm, box::MeshSum<Cuda>* sum);
-  void solve() {
-    fourier_.solve(cube_.data(), factors_.data(), &totals_.data()->whole, with_tree_);
-  }
-  const float* potential() const { return cube_.data(); }
+  void solve() { fourier_.solve(cube_, factors_.data(), &totals_.data()->whole, with_tree_); }
+  const float* potential() const { return cube_; }
   template <class Real>
-  void pull(const Bodies<Real>& bodies, Real unit, Real* out);
+  void pull(const Bodies<Real>& bodies, float unit, float* out);
 
  private:
   Cuda& device_;
+  Workspace<Cuda>& workspace_;
   bool with_tree_;
   Fourier fourier_;
   Buffer<box::WaveFactors> factors_;
   MeshTiles layout_;
-  Buffer<float> cube_;
+  float* cube_ = nullptr;
   Buffer<MeshTiles::Tile> tiles_;
   Buffer<std::uint32_t> starts_, listed_;
   Buffer<MeshTiles::Piece> pieces_;

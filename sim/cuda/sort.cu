@@ -4,7 +4,8 @@
 
 namespace orrery {
 
-void Cuda::sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits) {
+void Cuda::sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t count, int bits,
+                       SortRoom room) {
   cub::DoubleBuffer<std::uint64_t> both_keys(keys, nullptr);
   cub::DoubleBuffer<std::uint32_t> both_values(values, nullptr);
   std::size_t work_bytes = 0;
@@ -15,15 +16,16 @@ void Cuda::sort_by_key(std::uint64_t* keys, std::uint32_t* values, std::size_t c
   };
   sort(nullptr);  // only sets work_bytes
 
-  const std::size_t padded = (count + 63) / 64 * 64;
-  auto* spare_keys = static_cast<std::uint64_t*>(scratch(padded * 12 + work_bytes));
-  auto* spare_values = reinterpret_cast<std::uint32_t*>(spare_keys + padded);
-  both_keys.d_buffers[1] = spare_keys;
-  both_values.d_buffers[1] = spare_values;
-  sort(spare_values + padded);
+  const std::size_t padded = room.keys != nullptr ? 0 : (count + 63) / 64 * 64;
+  auto* own_keys = static_cast<std::uint64_t*>(scratch(padded * 12 + work_bytes));
+  auto* own_values = reinterpret_cast<std::uint32_t*>(own_keys + padded);
+  if (room.keys == nullptr) room = {own_keys, own_values};
+  both_keys.d_buffers[1] = room.keys;
+  both_values.d_buffers[1] = room.values;
+  sort(own_values + padded);
   if (both_keys.Current() == keys) return;
-  copy(keys, spare_keys, count);
-  copy(values, spare_values, count);
+  copy(keys, room.keys, count);
+  copy(values, room.values, count);
 }
 
 }  // namespace orrery

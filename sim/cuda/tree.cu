@@ -7,6 +7,7 @@
 // the cells that it has tested, and their sums are joined at the end.
 
 #include "sim/cuda/gravity.cuh"
+#include "sim/cuda/leaf_queue.cuh"
 #include "sim/devices/team.hpp"
 #include "sim/forces/tree/expansion.hpp"
 #include "sim/forces/tree/far_zone.hpp"
@@ -91,14 +92,8 @@ class GroupWalk {
         add_cells(queued_cells_ -= 32, 32);
       }
 
-      for (unsigned leaves = __ballot_sync(whole_warp, opened) & ~parents; leaves != 0;
-           leaves &= leaves - 1) {
-        const int first = __shfl_sync(whole_warp, cell.bodies.first, __ffs(leaves) - 1);
-        const int count = __shfl_sync(whole_warp, cell.bodies.count, __ffs(leaves) - 1);
-        if (lane_ < count) memory_.body_queue[queued_bodies_ + lane_] = first + lane_;
-        queued_bodies_ += count;
-        if (queued_bodies_ >= 32) add_bodies(queued_bodies_ -= 32, 32);
-      }
+      queue_leaves(__ballot_sync(whole_warp, opened) & ~parents, cell.bodies, lane_,
+                   memory_.body_queue, queued_bodies_, [&](int first) { add_bodies(first, 32); });
     }
     if (field == Field::acceleration) add_expansion(zone);
     add_cells(0, queued_cells_);

@@ -13,6 +13,12 @@
 
 namespace orrery {
 
+/// Room for as many keys and values as are sorted. Without it, a sort keeps some of its own.
+struct SortRoom {
+  std::uint64_t* keys = nullptr;
+  std::uint32_t* values = nullptr;
+};
+
 /// What a back end supplies so that integrators and solvers are written once. Its models are Cpu
 /// and Cuda. Work is queued in order; `download`, `reduce` and `wait` return once it is done.
 ///
@@ -21,7 +27,7 @@ namespace orrery {
 /// - for_each_body(n, f, g) calls f(k) for k < 3n, which returns a first and a second number, and
 ///   then g(i, firsts, seconds) with the vectors of k = i, n + i and 2n + i, if g.wants them.
 /// - reduce(n, identity, f, join) joins f(i) in an order that depends only on n and the device.
-/// - sort_by_key(keys, values, n, bits) is stable, and looks at the keys' low bits.
+/// - sort_by_key(keys, values, n, bits, room) is stable, and looks at the keys' low bits.
 /// - watch(flag) makes long work throw Interrupted once the flag is raised.
 template <class D>
 concept Device = requires(D& device, float* memory, std::span<float> host, std::uint64_t* keys,
@@ -32,7 +38,7 @@ concept Device = requires(D& device, float* memory, std::span<float> host, std::
   device.download(host, memory);
   device.copy(memory, memory, 1);
   device.clear(memory, 1);
-  device.sort_by_key(keys, values, 1, 64);
+  device.sort_by_key(keys, values, 1, 64, SortRoom{});
   device.watch(flag);
   device.wait();
 };
@@ -63,6 +69,9 @@ ORRERY_HOST_DEVICE void one_body(std::size_t count, std::size_t i, const F& f, c
 // For `reduce`.
 struct Sum {
   ORRERY_HOST_DEVICE double operator()(double a, double b) const { return a + b; }
+};
+struct Greatest {
+  ORRERY_HOST_DEVICE int operator()(int a, int b) const { return a > b ? a : b; }
 };
 template <class T>
 struct Element {

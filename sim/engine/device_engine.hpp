@@ -34,7 +34,7 @@ class DeviceEngine final : public Engine {
       : device_(std::move(device)),
         settings_(settings),
         row_(integrator_of(settings)),
-        memory_{"integrator memory", Lifetime::stepped, 3 * row_.memory_arrays},
+        memory_{"integrator memory", Lifetime::stepped, row_.memory_planes()},
         work_{"integrator work", Lifetime::scratch, 3 * work_arrays_of(settings)},
         state_(device_, settings, state, scales.scale, scales.softenings_differ),
         forces_(device_, state_, settings, make_gravity(device_)),
@@ -52,6 +52,7 @@ class DeviceEngine final : public Engine {
     Particles<D>& particles = state_.particles();
     if (work_.planes > 0) particles.declare(work_);
     if (memory_.planes > 0) load_memory(state);
+    integrator_->declare_columns(particles, settings);
     add_tests(state);
     if (has_event_tests()) particles.make_room(particles.count());
     point_at_columns();
@@ -133,6 +134,7 @@ class DeviceEngine final : public Engine {
   void restore() override {
     state_.particles().restore();
     watch_.restore();
+    integrator_->steps_undone();
     std::tie(sizes_, synchronized_, motion_.time) = saved_;
     at_saved_ = true;
   }
@@ -224,7 +226,7 @@ class DeviceEngine final : public Engine {
   IntegratorMemory memory() {
     if (memory_.planes == 0) return {};
     const std::vector<Real> memory =
-        to_host(device_, motion_.memory, row_.memory_arrays * motion_.size);
+        to_host(device_, motion_.memory, memory_.planes * motion_.body_count());
     std::vector<double> values{scale().length, scale().time, sizes_.next, sizes_.last};
     values.insert(values.end(), memory.begin(), memory.end());
     return {std::string(row_.name), std::move(values)};
@@ -299,8 +301,7 @@ class DeviceEngine final : public Engine {
       motion_.time += static_cast<double>(taken) * dt;
       synchronized_.reset();
     }
-    // The survey is of orbits in open space.
-    if (!watch_.end_steps(taken) || settings_.box > 0) return;
+    if (!watch_.end_steps(taken)) return;
     synchronize(Accuracy::rough);
     watch_.survey();
   }

@@ -1,11 +1,8 @@
 // The Simulation: it takes steps in batches, undoes those that fail, and ends a step at an event
 // that stops the run.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 
@@ -15,6 +12,7 @@
 #include "sim/engine/clock.hpp"
 #include "sim/engine/controller.hpp"
 #include "sim/engine/engine.hpp"
+#include "sim/engine/failed_step.hpp"
 #include "sim/engine/reactions.hpp"
 
 namespace orrery {
@@ -418,58 +416,9 @@ class Stepper final : public Simulation {
     }
   }
 
-  /// Whether adaptive steps have grown so long that their square is beyond the precision's range.
-  bool steps_ran_away() const {
-    const double largest = settings_.precision == Precision::float32
-                               ? std::numeric_limits<float>::max()
-                               : std::numeric_limits<double>::max();
-    return adaptive() && engine_->next_dt() > std::sqrt(largest);
-  }
-
-  /// The two that fall together soonest, if that is what has shortened the steps.
-  std::string colliding_bodies() {
-    const State state = bare_state();
-    std::string names = "them";
-    // Every pair is looked at, which a message is not worth among many.
-    if (static_cast<double>(state.size()) * static_cast<double>(state.with_mass()) > 1e7)
-      return names;
-    const std::vector<bool> present = presence(state);
-    double soonest = 1e4 * engine_->next_dt();
-    for (std::size_t i = 0; i < state.size(); ++i) {
-      for (std::size_t j = 0; j < state.size() && state.mass[i] > 0; ++j) {
-        if (j == i || !present[j]) continue;
-        const double r = norm(state.position[j] - state.position[i]);
-        const double time = r * std::sqrt(r / (settings_.G * (state.mass[i] + state.mass[j])));
-        if (!(time < soonest)) continue;
-        soonest = time;
-        names = body_label(state, i) + " and " + body_label(state, j);
-      }
-    }
-    return names;
-  }
-
   std::string explain(Outcome outcome) {
-    const std::string when =
-        fmt::format("step {} (t = {})", clock_.step + 1,
-                    format_quantity(clock_.time, Quantity::time, settings_.units, 10));
-    const char* in_double =
-        settings_.precision == Precision::float32 ? ", or --precision double" : "";
-    if (steps_ran_away()) {
-      return fmt::format(
-          "{} leaves the range of numbers: the bodies drift freely, so each of {}'s steps is "
-          "longer than the last. Give --until instead of --steps",
-          when, settings_.integrator);
-    }
-    if (outcome == Outcome::stalled) {
-      return fmt::format(
-          "two bodies collide at {}: no step is short enough to follow {}; try a --softening, or "
-          "radii and --collisions merge{}",
-          when, colliding_bodies(), in_double);
-    }
-    return fmt::format(
-        "{} gives a position or velocity that is not finite, as when two bodies meet; the last "
-        "good state is kept. Try a larger --softening, a smaller --dt{}",
-        when, in_double);
+    return explain_failure({outcome == Outcome::stalled, adaptive(), engine_->next_dt()},
+                           bare_state(), settings_);
   }
 
   Settings settings_;

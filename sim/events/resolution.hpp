@@ -8,6 +8,8 @@
 //   well-resolved orbit, touch no memory for this.
 // - Now and then, a survey of each body's orbit about the heaviest bodies, which sees a moon that
 //   its planet's speed hides, and whether the coordinates have the digits for it.
+//
+// Both are for orbits in open space, so the bodies of a box have no records.
 
 #include <cstring>
 #include <limits>
@@ -135,8 +137,7 @@ class ResolutionWatch {
     // Under control a step that is undone must leave no trace.
     Column<WatchRecord> declared = column;
     if (controlled_) declared.lifetime = Lifetime::stepped;
-    WatchRecord* records = state.particles().declare(declared);
-    kicks_.records = records;
+    if (settings.box == 0) kicks_.records = state.particles().declare(declared);
     kicks_.faults = faults_.data();
     kicks_.sources = state.bodies().sources;
     kicks_.largest_turn = static_cast<Real>(integrator_.largest_turn);
@@ -164,7 +165,7 @@ class ResolutionWatch {
   bool end_steps(std::int64_t taken) {
     const bool due = taken == steps_to_survey();
     steps_ += static_cast<std::uint32_t>(taken);
-    return due;
+    return due && watched() > 0;
   }
 
   std::int64_t steps_to_survey() const { return 1 + (0U - steps_) % steps_between_surveys; }
@@ -188,8 +189,7 @@ class ResolutionWatch {
                                drift.y,
                                drift.z};
     if (integrator_.memory_arrays > 0) return values;  // these remember their own kicks
-    const std::vector<WatchRecord> records =
-        to_host(device_, kicks_.records, state_.particles().count());
+    const std::vector<WatchRecord> records = to_host(device_, kicks_.records, watched());
     const double unit = state_.scale().acceleration();
     for (std::size_t i = 0; i < records.size(); ++i) {
       if (records[i].mark != latest_stamp()) continue;
@@ -209,7 +209,7 @@ class ResolutionWatch {
     set_limits();
     mark_all(WatchRecord::calm);
     if (memory.size() == header) return;
-    std::vector<WatchRecord> records(state_.particles().count(), {WatchRecord::calm, {}});
+    std::vector<WatchRecord> records(watched(), {WatchRecord::calm, {}});
     for (std::size_t k = header; k + 3 < memory.size(); k += 4) {
       if (!(memory[k] >= 0 && memory[k] < static_cast<double>(records.size()))) continue;
       const auto kick = vector_cast<float>(Vec3{memory[k + 1], memory[k + 2], memory[k + 3]} /
@@ -243,7 +243,7 @@ class ResolutionWatch {
 
   /// Every body that has been found so, with its first fault.
   std::vector<Unresolved> faults() {
-    const std::size_t count = state_.particles().count();
+    const std::size_t count = watched();
     const std::vector<WatchRecord> records = to_host(device_, kicks_.records, count);
     const std::vector<std::uint32_t> bodies = to_host(device_, state_.particles()[C::body], count);
     std::vector<Unresolved> found;
@@ -261,9 +261,7 @@ class ResolutionWatch {
 
   void mark_all(std::uint32_t mark) {
     WatchRecord* records = kicks_.records;
-    device_.for_each(state_.particles().count(), [=] ORRERY_KERNEL(std::size_t i) {
-      records[i] = {mark, {}};
-    });
+    device_.for_each(watched(), [=] ORRERY_KERNEL(std::size_t i) { records[i] = {mark, {}}; });
   }
 
   void survey() {
@@ -360,6 +358,8 @@ class ResolutionWatch {
 
  private:
   static constexpr std::uint32_t steps_between_surveys = 2048;
+
+  std::size_t watched() const { return kicks_.records != nullptr ? state_.particles().count() : 0; }
 
   void set_limits() {
     const Scale& scale = state_.scale();

@@ -100,11 +100,17 @@ class ForceSum {
     count_targets(static_cast<double>(count) * request_.bodies.count);
   }
 
+  /// The same for one evaluation of so many active bodies.
+  void count_evaluation_of(std::size_t targets) {
+    ++evaluations_;
+    count_targets(static_cast<double>(targets));
+  }
+
   /// Of the bodies as they are in their columns. Not counted as work.
   Accelerations<Real> accelerations_now(double time) {
     const ForceRequest<Real> request = now(time);
     Accelerations<Real> sum;
-    for (ForceTerm<Real>* term : acting_) sum = term->add_all(request, sum);
+    for (ForceTerm<Real>* term : acting_) sum = term->add(request, sum);
     return sum;
   }
 
@@ -147,8 +153,7 @@ class ForceSum {
 
  private:
   Accelerations<Real> evaluate(const ForceRequest<Real>& request) {
-    ++evaluations_;
-    count_targets(static_cast<double>(request.targets()));
+    count_evaluation_of(request.targets());
     Accelerations<Real> sum = latest_gravity_ = {};
     for (ForceTerm<Real>* term : acting_) {
       sum = term->add(request, sum);

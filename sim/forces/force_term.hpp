@@ -88,6 +88,13 @@ struct ForceRequest {
 /// Some bodies' slots, in the device's memory.
 using ActiveBodies = std::span<const Slot>;
 
+/// Those three members of a ForceRequest that say which bodies it is for.
+struct Targets {
+  const Slot* active = nullptr;
+  int active_count = 0;
+  bool follows_closely = false;
+};
+
 /// One of the forces that add up. Its results depend on no earlier request, unless this one
 /// `follows_closely`.
 template <class Real>
@@ -101,11 +108,6 @@ class ForceTerm {
   /// Returns the accelerations `so_far`, which have no data at first, plus this term's.
   virtual Accelerations<Real> add(const ForceRequest<Real>& request,
                                   Accelerations<Real> so_far) = 0;
-  /// The same with any part that the integrator takes by other means.
-  virtual Accelerations<Real> add_all(const ForceRequest<Real>& request,
-                                      Accelerations<Real> so_far) {
-    return add(request, so_far);
-  }
 
   /// What it adds to the conserved energy, as a mass times a squared velocity. Given `active`
   /// bodies, it may leave out whatever does not depend on them.

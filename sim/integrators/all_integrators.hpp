@@ -4,7 +4,7 @@
 
 #include <tuple>
 #include "sim/integrators/block_leapfrog.hpp"
-#include "sim/integrators/box_leapfrog.hpp"
+#include "sim/integrators/box/box_leapfrog.hpp"
 #include "sim/integrators/cluster.hpp"
 #include "sim/integrators/euler.hpp"
 #include "sim/integrators/leapfrog.hpp"

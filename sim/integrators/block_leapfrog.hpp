@@ -205,8 +205,7 @@ class BlockLeapfrog final : public Integrator<D, Real> {
         .dt = static_cast<Real>(dt),
         .eta = static_cast<Real>(effective_eta(motion.settings)),
         .deepest = static_cast<int>(motion.settings.levels),
-        .spare_levels = motion.settings.box > 0 ||
-                        (is_controlled(motion.settings) && motion.settings.control.levels)};
+        .spare_levels = is_controlled(motion.settings) && motion.settings.control.levels};
     const int ticks = 1 << blocks.deepest;
     const double tick = dt / ticks;
     // Differences over a step that was cut very short are mostly the forces' own errors.
@@ -232,10 +231,6 @@ class BlockLeapfrog final : public Integrator<D, Real> {
 
   // The rest is public because CUDA allows no kernel lambda in a private function.
 
-  struct Deeper {
-    ORRERY_HOST_DEVICE int operator()(int a, int b) const { return a > b ? a : b; }
-  };
-
   void begin(Motion<D, Real>& motion, const Blocks<Real>& blocks) {
     const Accelerations<Real> a = motion.accelerations(0, motion.x, motion.v);
     const std::size_t count = blocks.bodies.count;
@@ -248,7 +243,7 @@ class BlockLeapfrog final : public Integrator<D, Real> {
   int open_all(Motion<D, Real>& motion, const Blocks<Real>& blocks) {
     return motion.forces.greatest(motion.device.reduce(
         blocks.bodies.count, 0, [=] ORRERY_KERNEL(std::size_t i) { return blocks.open(i, 0); },
-        Deeper{}));
+        Greatest{}));
   }
 
   /// Takes all bodies to `now`, which is `h` later. Returns whether any have met on the way.
@@ -287,7 +282,7 @@ class BlockLeapfrog final : public Integrator<D, Real> {
           blocks.close(i, now, {a[i], a[count + i], a[2 * count + i]}, watch);
           return level > 0 ? blocks.open(i, level) : 0;
         },
-        Deeper{}));
+        Greatest{}));
   }
 
  private:

@@ -38,7 +38,7 @@ struct Motion {
   std::size_t size = 0;
   Real* x = nullptr;
   Real* v = nullptr;
-  Real* memory = nullptr;  ///< IntegratorRow::memory_arrays of `size`; zero for a new body.
+  Real* memory = nullptr;  ///< IntegratorRow::memory_planes(); zero for a new body.
   Real* work = nullptr;    ///< work_arrays_of(settings), each of `size`.
   const KickWatch<Real>* watch = nullptr;
   const std::function<void(double)>* listener = nullptr;  ///< Goal::within_step.
@@ -97,6 +97,11 @@ template <Device D, class Real>
 class Integrator {
  public:
   virtual ~Integrator() = default;
+
+  /// For what it keeps of each body but could work out again, which need not be saved or stored.
+  virtual void declare_columns(Particles<D>& /*particles*/, const Settings& /*settings*/) {}
+  /// Those columns are then out of date.
+  virtual void steps_undone() {}
 
   /// Takes a step, backward if `dt` is negative, and returns the time that it spans: `dt`, or less
   /// if that was too long or an event ended it, or 0 if no step is short enough.

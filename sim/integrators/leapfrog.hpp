@@ -7,15 +7,11 @@
 
 namespace orrery {
 
-/// Of box_leapfrog.hpp, without levels and with them. It remembers two more arrays.
+/// Of box/box_leapfrog.hpp, without levels and with them.
 inline constexpr IntegratorRow box_leapfrog_row{
-    .name = "leapfrog", .order = 2, .evaluations = 1, .memory_arrays = 2};
-inline constexpr IntegratorRow box_blocks_row{.name = "leapfrog",
-                                              .order = 2,
-                                              .evaluations = 3,
-                                              .block_steps = true,
-                                              .memory_arrays = 6,
-                                              .work_arrays = 1};
+    .name = "leapfrog", .order = 2, .evaluations = 1, .memory_numbers = 1};
+inline constexpr IntegratorRow box_blocks_row{
+    .name = "leapfrog", .order = 2, .evaluations = 3, .block_steps = true, .memory_numbers = 1};
 
 /// Of block_leapfrog.hpp. It remembers each body's last pulls and steps.
 inline constexpr IntegratorRow block_leapfrog_row{.name = "leapfrog",

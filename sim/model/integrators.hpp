@@ -98,9 +98,12 @@ struct IntegratorRow {
   double largest_turn = 0;
   double largest_central_turn = 0;  ///< The same, about the dominant mass.
   int memory_arrays = 0;            ///< Vectors for each body that it carries from step to step.
-  int work_arrays = 0;              ///< And those that it needs only within a step.
+  int memory_numbers = 0;           ///< And single numbers, which follow those.
+  int work_arrays = 0;              ///< Vectors that it needs only within a step.
   const IntegratorRow* with_levels = nullptr;  ///< What it becomes under Settings::levels.
   const IntegratorRow* in_box = nullptr;       ///< And in a box.
+
+  constexpr int memory_planes() const { return 3 * memory_arrays + memory_numbers; }
 
   constexpr bool takes(Feature feature) const {
     if (feature == Feature::box) return in_box != nullptr;

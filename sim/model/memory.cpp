@@ -17,9 +17,20 @@ double mesh_bytes_per_body(const Settings& settings) {
   return settings.box == 0 ? 0 : settings.device == DeviceKind::cpu ? 8 * 16 : 8 * 4;
 }
 
+double bytes_in_box(const Settings& settings) {
+  const double number = settings.precision == Precision::float32 ? 4 : 8;
+  // The motion and the losses are saved. The rest is constants, the far pulls and the mesh's list.
+  const double bytes = 15 * number + 32 + mesh_bytes_per_body(settings);
+  if (settings.solver == SolverKind::mesh) return bytes;
+  const bool own_lengths = settings.own_softening || !settings.component_softening.empty();
+  // The tree works in the mesh's memory, but for its pulls, order and cells.
+  return bytes + 42 + (has_levels(settings) ? 16 : 0) + (own_lengths ? number + 10 : 0);
+}
+
 }  // namespace
 
 double engine_bytes_per_body(const Settings& settings) {
+  if (settings.box > 0) return bytes_in_box(settings);
   const IntegratorRow& integrator = integrator_of(settings);
   const bool single = settings.precision == Precision::float32;
   const bool own_lengths = settings.own_softening || !settings.component_softening.empty() ||
@@ -42,19 +53,12 @@ double engine_bytes_per_body(const Settings& settings) {
     bytes += 4 * room;
   }
   if (has_levels(settings)) {
-    numbers += settings.solver == SolverKind::tree ? 5 : 15;  // copies of the active bodies
-    bytes += 24;
+    numbers += settings.solver == SolverKind::tree ? 1 : 15;  // copies of the active bodies
+    bytes += 20;
   }
-  if (settings.box > 0) {
-    // A GPU lists the bodies by the mesh's tiles, and the tree is in `float`.
-    bytes += mesh_bytes_per_body(settings) + (settings.device == DeviceKind::cpu ? 0 : 4);
-    if (settings.solver == SolverKind::tree) {
-      numbers += 3;
-      bytes += 168;
-    }
-  } else if (settings.solver == SolverKind::tree) {
-    numbers += own_lengths ? 18 : 16;  // with a cell for every four bodies
-    bytes += 76;
+  if (settings.solver == SolverKind::tree) {
+    numbers += own_lengths ? 17 : 15;  // with a cell for every four or five bodies
+    bytes += 13;
   } else {
     numbers += settings.rounding == Rounding::fast && settings.kernel == Kernel::tuned ? 13 : 3;
   }
@@ -70,7 +74,7 @@ double engine_bytes_per_body(const Settings& settings) {
 
 double host_bytes_per_body(const Settings& settings, int ranks) {
   // One State is being read out of the engine, one waits for the writer and one is being written.
-  const double state = 64 + 24 * integrator_of(settings).memory_arrays;
+  const double state = 64 + 8 * integrator_of(settings).memory_planes();
   if (settings.device != DeviceKind::cpu) return 3 * state;
   // Every rank holds the whole mesh.
   const double mesh = mesh_bytes_per_body(settings);

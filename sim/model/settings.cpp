@@ -285,9 +285,8 @@ std::vector<SettingRow> make_rows() {
 
 bool same_forces(const Settings& a, const Settings& b) {
   // A box's budget is part of its integrator's memory, which these would lose.
-  const bool same_budget =
-      a.box == 0 || (a.solver == b.solver && a.direction == b.direction &&
-                     a.cosmology == b.cosmology && &integrator_of(a) == &integrator_of(b));
+  const bool same_budget = a.box == 0 || (a.solver == b.solver && a.direction == b.direction &&
+                                          a.cosmology == b.cosmology);
   return same_budget && a.G == b.G && a.forces == b.forces &&
          a.galactic_frame == b.galactic_frame && softening_text(a) == softening_text(b) &&
          a.softening_law == b.softening_law;

@@ -70,7 +70,8 @@ class DeviceState final : public BodyLookup {
     softening2_ = squared(softening.least());
     softening_law_ = settings.softening_law;
     period_ = static_cast<Real>(settings.box / scale.length);
-    if (softenings_differ || is_spline_softened(settings, softening)) {
+    // Only the kernels of open space need a list for the spline.
+    if (softenings_differ || (settings.box == 0 && is_spline_softened(settings, softening))) {
       load(C::softening2, [&](std::size_t i) { return squared(softening[i]); });
     }
     if (has_coefficients(state) && !settings.forces.empty()) {

@@ -123,7 +123,7 @@ struct Bodies {
   int sources;
   Real softening2;
   const Real* softening2_by_body = nullptr;  ///< Replaces `softening2` where the lengths differ.
-  /// The spline always takes `softening2_by_body`, so that each kernel is compiled for it once.
+  /// In open space the spline always takes `softening2_by_body`, so kernels have one form for it.
   SofteningLaw softening_law = SofteningLaw::plummer;
   const Real* low =
       nullptr;      ///< Only in mixed precision: SplitMass::low, laid out like `position`.

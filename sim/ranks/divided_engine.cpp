@@ -109,7 +109,7 @@ class DividedEngine final : public Engine {
     const std::vector<std::uint32_t> order = slot_order(state);
     std::vector<std::uint32_t> slot_of(state.size());
     for (std::uint32_t slot = 0; slot < order.size(); ++slot) slot_of[order[slot]] = slot;
-    const std::size_t planes = 3 * integrator_of(settings_).memory_arrays;
+    const std::size_t planes = integrator_of(settings_).memory_planes();
     std::vector<double> memory(planes > 0 ? memory_header + planes * order.size() : 0);
     state.position.assign(state.size(), {});
     state.velocity.assign(state.size(), {});

@@ -9,12 +9,37 @@
 #include "sim/forces/box/mesh.hpp"
 #include "sim/forces/box/mesh_sum.hpp"
 #include "sim/forces/box/split_gravity.hpp"
-#include "sim/forces/tree/tree_solver.hpp"
+#include "sim/forces/tree/tree_sum.hpp"
 
 namespace orrery::box {
 
-/// The tree has a copy of the bodies, whose lengths are in cutoffs and whose Gm add up to 1.
-/// Given a `range`, each rank has bodies of its own, and all must make their requests together.
+/// The bodies as the tree sees them, with lengths in cutoffs and Gm that add up to 1.
+template <class Real>
+struct NearBodies {
+  Bodies<Real> run;
+  Real per_cutoff, per_gm;
+  /// Not within a step, where a body that jumped across the box would swell a tree that serves
+  /// again.
+  bool wraps;
+  float period;
+  int count = run.count;
+  float softening2 = static_cast<float>(run.softening2 * per_cutoff * per_cutoff);
+
+  ORRERY_HOST_DEVICE Softening law() const { return run.law(); }
+  ORRERY_HOST_DEVICE float softening2_of_pair(int i, int j) const {
+    return static_cast<float>(run.softening2_of_pair(i, j) * per_cutoff * per_cutoff);
+  }
+  ORRERY_HOST_DEVICE PointMass<float> operator[](int i) const {
+    const PointMass<Real> body = run[i];
+    return {along(body.x), along(body.y), along(body.z), static_cast<float>(body.gm * per_gm)};
+  }
+  ORRERY_HOST_DEVICE float along(Real x) const {
+    return static_cast<float>((wraps ? within_period(x, run.period) : x) * per_cutoff);
+  }
+};
+
+/// The mesh and the tree take turns in one workspace. Given a `range`, each rank has bodies of its
+/// own, and all must make their requests together.
 template <Device D, class Real, class Mesh>
 class BoxGravity final : public SplitGravity<D, Real> {
  public:
@@ -24,57 +49,47 @@ class BoxGravity final : public SplitGravity<D, Real> {
         side_(mesh_side(whole.bodies)),
         gm_(whole.gm),
         range_(range),
-        mesh_(device, side_, settings.solver == SolverKind::tree) {
+        mesh_(device, workspace_, side_, settings.solver == SolverKind::tree) {
     if (range != nullptr) mesh_sum_ = std::make_unique<MeshSum<D>>(device, *range->ranks);
     if (settings.solver == SolverKind::tree)
-      tree_.emplace(device, settings, shape, walker, nullptr, range);
+      tree_.emplace(device, workspace_, shape, settings.theta, walker, nullptr, range);
   }
 
   void prepare(const Bodies<Real>& bodies) override {
-    D& device = this->device_;
-    const std::size_t count = bodies.count;
     cutoff_ = static_cast<double>(bodies.period) * cells_in_cutoff / side_;
     if (!tree_) return;
     if (range_ != nullptr) range_->tree_unit = cutoff_;
-    reserve(places_, 3 * count);
-    reserve(constants_, 2 * count);
-    reserve(result_, 3 * count);
-    float* constants = constants_.data();
-    const double gm = gm_, cutoff2 = cutoff_ * cutoff_;
-    device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
-      const auto body = static_cast<int>(i);
-      constants[i] = static_cast<float>(bodies.gm[i] / gm);
-      constants[count + i] = static_cast<float>(bodies.softening2_of_pair(body, body) / cutoff2);
-    });
-    own_ = Bodies<float>{places_.data(),    constants,           bodies.count, bodies.sources, 0,
-                         constants + count, SofteningLaw::spline};
-    own_.period = static_cast<float>(side_) / cells_in_cutoff;
-    tree_->prepare(own_);
+    tree_->prepare(near_bodies(bodies, true));
   }
 
-  void far_pulls(const Bodies<Real>& bodies, Real* out) override {
+  void far_pulls(const Bodies<Real>& bodies, float* out) override {
     solve_mesh(bodies);
-    // The far pulls follow the wrapping at the end of a step.
-    if (range_ != nullptr) range_->forget_old_keys();
-    mesh_.pull(bodies, static_cast<Real>(pull_unit() * cells_in_cutoff * cells_in_cutoff), out);
+    mesh_.pull(bodies, static_cast<float>(near_unit() * cells_in_cutoff * cells_in_cutoff), out);
   }
+
+  void near_pulls(const Bodies<Real>& bodies, const Targets& targets, float* out) override {
+    // A step ends with all bodies, which it has wrapped.
+    if (range_ != nullptr && targets.active == nullptr) range_->forget_old_keys();
+    tree_->pulls(near_bodies(bodies, false), targets, out);
+  }
+
+  double near_unit() const override { return gm_ / (cutoff_ * cutoff_); }
 
   Accelerations<Real> add(const ForceRequest<Real>& request,
                           Accelerations<Real> /*so_far*/) override {
-    const auto [c0, c1, c2, c3] = this->strength;
-    const double t = request.time;
-    // A body that jumped across the box would swell its cell of a tree that serves again.
-    take_places(request.bodies, false);
-    return near_pulls(request, c0 + t * (c1 + t * (c2 + t * c3)), false);
-  }
-
-  Accelerations<Real> add_all(const ForceRequest<Real>& request,
-                              Accelerations<Real> /*so_far*/) override {
-    reserve(result_, std::size_t{3} * request.bodies.count);
-    far_pulls(request.bodies, result_.data());
-    if (!tree_) return {result_.data()};
-    take_places(request.bodies, true);
-    return near_pulls(request, 1, true);
+    const std::size_t size = std::size_t{3} * request.bodies.count;
+    reserve(result_, size);
+    const Buffer<D, float> parts(2 * size);
+    Real* out = result_.data();
+    float *far = parts.data(), *near = far + size;
+    far_pulls(request.bodies, far);
+    this->device_.clear(near, size);
+    if (tree_) tree_->pulls(near_bodies(request.bodies, true), {}, near);
+    const auto unit = static_cast<Real>(near_unit());
+    this->device_.for_each(size,
+                           [=] ORRERY_KERNEL(std::size_t k) { out[k] = far[k] + unit * near[k]; });
+    this->device_.wait();
+    return {out};
   }
 
   /// Each rank gives an equal share, so that their sizes add up as the energies do.
@@ -91,14 +106,14 @@ class BoxGravity final : public SplitGravity<D, Real> {
     sum *= cells_in_cutoff / gm_;
     const int ranks = range_ != nullptr ? range_->ranks->count() : 1;
     if (tree_) {
-      take_places(bodies, true);
       // The near part has its mean taken off, and the two together each body's depth in itself.
-      const Bodies<float> own = own_;
+      const NearBodies<Real> own = near_bodies(bodies, true);
       sum += tree_->potential(own) + near_volume / 2 / std::pow(own.period, 3) / ranks;
       sum += this->device_.reduce(
-          own.sources, 0.0,
-          [=] ORRERY_KERNEL(std::size_t i) {
-            return 0.5 * own.gm[i] * own.gm[i] / std::sqrt(own.softening2_by_body[i]);
+          bodies.sources, 0.0,
+          [=] ORRERY_KERNEL(std::size_t slot) {
+            const auto i = static_cast<int>(slot);
+            return 0.5 * own[i].gm * own[i].gm / std::sqrt(own.softening2_of_pair(i, i));
           },
           Sum{});
     }
@@ -109,8 +124,7 @@ class BoxGravity final : public SplitGravity<D, Real> {
 
   std::vector<TreeCell> cells(const Bodies<Real>& bodies, std::size_t limit) override {
     if (!tree_) return {};
-    take_places(bodies, true);
-    std::vector<TreeCell> found = tree_->cells(own_, limit);
+    std::vector<TreeCell> found = tree_->cells(near_bodies(bodies, true), limit);
     for (TreeCell& cell : found) {
       cell.centre *= cutoff_;
       cell.side *= cutoff_;
@@ -118,36 +132,12 @@ class BoxGravity final : public SplitGravity<D, Real> {
     return found;
   }
 
-  // The rest is public because CUDA allows no kernel lambda in a private function.
-
-  void take_places(const Bodies<Real>& bodies, bool within_box) {
-    float* places = places_.data();
-    const auto per_cutoff = static_cast<Real>(1 / cutoff_);
-    this->device_.for_each(std::size_t{3} * bodies.count, [=] ORRERY_KERNEL(std::size_t k) {
-      const Real x = bodies.position[k];
-      places[k] =
-          static_cast<float>((within_box ? within_period(x, bodies.period) : x) * per_cutoff);
-    });
-  }
-
-  Accelerations<Real> near_pulls(const ForceRequest<Real>& request, double factor, bool adding) {
-    Real* out = result_.data();
-    ForceRequest<float> asked;
-    asked.bodies = own_;
-    asked.active = request.active;
-    asked.active_count = request.active_count;
-    asked.follows_closely = request.follows_closely;
-    const float* near = tree_->add(asked, {}).data;
-    const auto unit = static_cast<Real>(factor * pull_unit());
-    const std::size_t count = own_.count;
-    this->device_.for_each(asked.targets(), [=] ORRERY_KERNEL(std::size_t k) {
-      for (std::size_t at = asked.target(k); at < 3 * count; at += count)
-        out[at] = (adding ? out[at] : 0) + unit * near[at];
-    });
-    return {out};
-  }
-
  private:
+  NearBodies<Real> near_bodies(const Bodies<Real>& bodies, bool wraps) const {
+    return {bodies, static_cast<Real>(1 / cutoff_), static_cast<Real>(1 / gm_), wraps,
+            static_cast<float>(side_) / cells_in_cutoff};
+  }
+
   void solve_mesh(const Bodies<Real>& bodies) {
     mesh_.deposit(bodies, gm_, mesh_sum_.get());
     mesh_.solve();
@@ -160,17 +150,14 @@ class BoxGravity final : public SplitGravity<D, Real> {
     return sum;
   }
 
-  double pull_unit() const { return gm_ / (cutoff_ * cutoff_); }
-
   int side_;
   double gm_;
   tree::OwnRange* range_;
+  Workspace<D> workspace_;
   Mesh mesh_;
   std::unique_ptr<MeshSum<D>> mesh_sum_;
-  std::optional<tree::TreeSolver<D, float>> tree_;
-  Bodies<float> own_{};
+  std::optional<tree::TreeSum<D, float>> tree_;
   double cutoff_ = 1;
-  Buffer<D, float> places_, constants_;
   Buffer<D, Real> result_;
 };
 

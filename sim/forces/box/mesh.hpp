@@ -8,6 +8,8 @@
 //                              the same in any order. A MeshSum adds those of the other ranks
 //   solve()                    turns those into `potential()`, Σ share / r about its mean
 //   pull(bodies, unit, out)    sets `out` to the same bodies' pulls, times `unit`
+//
+// Nothing else may use its Workspace between the first and the last.
 
 #include <cmath>
 #include <numbers>

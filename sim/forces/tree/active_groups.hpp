@@ -21,7 +21,7 @@ class ActiveGroups {
                                   ActiveBodies active) {
     const int count = walk.count;
     reserve(marks_, count);
-    reserve(groups_, count);
+    reserve(groups_, tree.most_groups());
     std::uint8_t* marks = marks_.data();
     const Slot* listed = active.data();
     device_.clear(marks, count);

@@ -14,15 +14,31 @@
 
 namespace orrery::tree {
 
+template <class Real>
+ORRERY_HOST_DEVICE Vec3 place_of(const PointMass<Real>& body) {
+  return {body.x, body.y, body.z};
+}
+
+/// A tree's bodies in key order, with what gives their keys again.
+template <class Real>
+struct KeyedBodies {
+  const PointMass<Real>* points;
+  const Real* softening2;  ///< Null unless a key begins with a class of softening.
+  Grid root;
+  SofteningClasses classes;
+
+  ORRERY_HOST_DEVICE std::uint64_t key(int index) const {
+    const std::uint64_t along = hilbert_key(root.place(place_of(points[index])));
+    return softening2 != nullptr ? classes.classed(along, softening2[index]) : along;
+  }
+};
+
 template <Device D, class Real>
 struct Cubes {
   D& device;
   const Cell* all_cells;
   int cell_count;
-  const std::uint64_t* all_keys;
-  const PointMass<Real>* bodies;
-  Grid root;
-  int classes;  ///< The digits of a key that name a class of softening.
+  KeyedBodies<Real> all_bodies;
 
   struct Cube {
     int cell, level;
@@ -35,7 +51,7 @@ struct Cubes {
     Cube* list = buffer.data();
     int* next = listed.data();
     const Cell* cells = all_cells;
-    const std::uint64_t* keys = all_keys;
+    const KeyedBodies<Real> bodies = all_bodies;
     device.clear(list, 1);
     // The root's cube is far larger than its bodies.
     const std::size_t hidden = cell_count > 1 ? 1 : 0;
@@ -45,8 +61,8 @@ struct Cubes {
         Cube& cube = list[first + k];
         const Cell cell = cells[cube.cell];
         if (!cell.children.any()) return;
-        const std::uint64_t* own = keys + cell.bodies.first;
-        cube.level = shared_levels(own[0], own[cell.bodies.count - 1]);
+        const Range own = cell.bodies;
+        cube.level = shared_levels(bodies.key(own.first), bodies.key(own.first + own.count - 1));
         Cube* children = list + fetch_add(*next, cell.children.count());
         for (int n = 0; n < cell.children.count(); ++n) {
           children[n] = {cell.children.first() + n, cube.level + (cube.level < levels ? 1 : 0)};
@@ -61,12 +77,12 @@ struct Cubes {
     const Buffer<D, TreeCell> cubes(count);
     TreeCell* out = cubes.data();
     const Cell* cells = all_cells;
-    const PointMass<Real>* sorted = bodies;
-    const Grid grid = root;
-    const int class_digits = classes;
+    const PointMass<Real>* sorted = all_bodies.points;
+    const Grid grid = all_bodies.root;
+    const int class_digits = all_bodies.softening2 != nullptr ? 1 : 0;
     device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
-      const PointMass<Real> body = sorted[cells[list[i].cell].bodies.first];
-      const Vector3<std::uint32_t> at = grid.place({body.x, body.y, body.z});
+      const Vector3<std::uint32_t> at =
+          grid.place(place_of(sorted[cells[list[i].cell].bodies.first]));
       const int level = list[i].level > class_digits ? list[i].level - class_digits : 0;
       const int finer = levels - level;
       const double side = grid.side / (1 << level);

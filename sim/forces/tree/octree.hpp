@@ -10,11 +10,13 @@
 
 #include "sim/devices/atomic.hpp"
 #include "sim/devices/device.hpp"
+#include "sim/devices/workspace.hpp"
 #include "sim/forces/tree/cells.hpp"
 #include "sim/forces/tree/cubes.hpp"
 #include "sim/forces/tree/grid.hpp"
 #include "sim/forces/tree/opening.hpp"
 #include "sim/forces/tree/own_range.hpp"
+#include "sim/forces/tree/periodic.hpp"
 #include "sim/forces/tree/splitter.hpp"
 
 namespace orrery::tree {
@@ -27,45 +29,47 @@ struct SortedBodies {
   Real* softening2;  ///< Null if all share one.
 };
 
+/// Its `Sources` are Bodies, or a view with the same members that the tree reads. The workspace has
+/// room for two points for each body. It holds the keys until the cells are split, and then the
+/// sorted bodies, so only the cells and the bodies' order outlast a walk.
 template <Device D, class Real>
 class Octree {
  public:
   /// `range` is null unless the tree is divided.
-  Octree(D& device, Shape shape, double theta, OwnRange* range)
+  Octree(D& device, Workspace<D>& workspace, Shape shape, double theta, OwnRange* range)
       : device_(device),
+        workspace_(workspace),
         shape_(shape),
         theta_(theta),
         range_(range),
         sample_(most_samples),
         tally_(1) {}
 
-  /// With room for so many more SortedBodies.
-  void prepare(const Bodies<Real>& bodies, std::size_t spare) {
-    const std::size_t count = bodies.count;
+  /// With room for so many more SortedBodies, up to as many again.
+  template <class Sources>
+  void prepare(const Sources& bodies, std::size_t spare) {
+    count_ = bodies.count;
     classed_ = bodies.law() != Softening::shared;
-    reserve(keys_, count);
-    reserve(slots_, count + spare);
-    reserve(sorted_, count + spare);
-    reserve(sorted_softening2_, classed_ ? count + spare : 0);
-    reserve(cells_, 2 * count);
-    reserve(unsorted_, count);
-    reserve(beginnings_, count);
-    reserve(outermost_, count);
-    reserve(groups_, count);
+    points();
+    reserve(slots_, count_ + spare);
+    reserve(sorted_softening2_, classed_ ? count_ + spare : 0);
+    if (moments_.size() == 0) make_room(count_ / 8 + 1);
   }
 
   /// All of a Walk but its output.
-  Walk<Real> build(const Bodies<Real>& bodies) {
+  template <class Sources>
+  Walk<Real> build(const Sources& bodies) {
     sort(bodies);
     split(bodies.count);
     return refit(bodies);
   }
 
   /// The same from the cells of the latest build, with their bodies' new positions.
-  Walk<Real> refit(const Bodies<Real>& bodies) {
+  template <class Sources>
+  Walk<Real> refit(const Sources& bodies) {
     gather(bodies);
     sum_moments(never_zero(bodies.softening2), bodies.law());
-    return {sorted_.data(),
+    return {points(),
             slots_.data(),
             bodies.count,
             cells_.data(),
@@ -92,15 +96,19 @@ class Octree {
   }
 
   int cell_count() const { return found_.cells; }
+  /// Each region is a cell, and may end with a group that is not full.
+  std::size_t most_groups() const { return count_ / shape_.group + moments_.size(); }
   Regions regions(Range targets, const std::uint32_t* places) const {
     return {cells_.data(), cell_count(), shape_.region, targets, places};
   }
-  SortedBodies<Real> sorted() const { return {sorted_.data(), slots_.data(), body_softening2()}; }
+  SortedBodies<Real> sorted() const { return {points(), slots_.data(), body_softening2()}; }
+
+  /// Room for a number for each body, beside a walk for all of them.
+  Real* spare_numbers() const { return reinterpret_cast<Real*>(points() + count_); }
 
   /// Of the latest build.
   Cubes<D, Real> cubes() const {
-    return {device_,        cells_.data(), cell_count(),    keys_.data(),
-            sorted_.data(), grid_,         classed_ ? 1 : 0};
+    return {device_, cells_.data(), cell_count(), {points(), body_softening2(), grid_, classes_}};
   }
 
   // The steps of `build`, public because nvcc wants that of functions with kernels in them.
@@ -110,34 +118,42 @@ class Octree {
     double softening2;
   };
 
-  void sort(const Bodies<Real>& bodies) {
+  /// Places the root, and finds the classes of softening.
+  template <class Sources>
+  void survey(const Sources& bodies) {
     Sample* sample = sample_.data();
-    const std::size_t count = bodies.count;
-    const Real* softening2 = bodies.softening2_by_body;
-    // A divided tree is given its grid, and need not wait for a sample that no class of length
-    // needs.
-    const bool sampled = range_ == nullptr || softening2 != nullptr;
-    const std::size_t samples = sampled ? std::min(count, most_samples) : 0;
+    const std::size_t count = count_;
+    const bool classed = classed_, has_grid = range_ != nullptr || bodies.period > 0;
+    // Only then need the host wait for a sample.
+    const std::size_t samples = classed || !has_grid ? std::min(count, most_samples) : 0;
     device_.for_each(samples, [=] ORRERY_KERNEL(std::size_t k) {
-      const std::size_t i = k * count / samples;
-      sample[k] = {vector_cast<double>(load_vector(bodies.position, count, i)),
-                   softening2 != nullptr ? softening2[i] : 0};
+      const auto i = static_cast<int>(k * count / samples);
+      sample[k] = {place_of(bodies[i]), classed ? softening2_of(bodies, i) : 0};
     });
     std::vector<Vec3> positions;
     std::vector<double> softenings2;
-    for (const Sample& one : sampled ? to_host(device_, sample, samples) : std::vector<Sample>()) {
-      positions.push_back(one.position);
-      softenings2.push_back(one.softening2);
+    if (samples > 0) {
+      for (const Sample& one : to_host(device_, sample, samples)) {
+        positions.push_back(one.position);
+        softenings2.push_back(one.softening2);
+      }
+      classes_ = SofteningClasses::of(std::move(softenings2));
     }
-    const Grid grid = grid_ = range_ != nullptr ? range_->grid_of_tree() : Grid::around(positions);
-    const auto classes =
-        sampled ? SofteningClasses::of(std::move(softenings2)) : SofteningClasses{};
+    grid_ = range_ != nullptr ? range_->grid_of_tree()
+            : has_grid        ? periodic_grid(bodies.period)
+                              : Grid::around(positions);
+  }
 
-    std::uint64_t* keys = keys_.data();
+  template <class Sources>
+  void sort(const Sources& bodies) {
+    survey(bodies);
+    const std::size_t count = count_;
+    const Grid grid = grid_;
+    const SofteningClasses classes = classes_;
+    std::uint64_t* keys = this->keys();
     std::uint32_t* slots = slots_.data();
     device_.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
-      const Vec3 position = vector_cast<double>(load_vector(bodies.position, count, i));
-      keys[i] = hilbert_key(grid.place(position));
+      keys[i] = hilbert_key(grid.place(place_of(bodies[static_cast<int>(i)])));
       slots[i] = static_cast<std::uint32_t>(i);
     });
     if (range_ != nullptr) {
@@ -146,31 +162,41 @@ class Octree {
           count, [=] ORRERY_KERNEL(std::size_t i) { keys[i] = range.sorting_key(i, keys[i]); });
       ++range_->builds;
     }
-    device_.for_each(softening2 != nullptr ? count : 0, [=] ORRERY_KERNEL(std::size_t i) {
-      keys[i] = classes.classed(keys[i], softening2[i]);
+    device_.for_each(classed_ ? count : 0, [=] ORRERY_KERNEL(std::size_t i) {
+      keys[i] = classes.classed(keys[i], softening2_of(bodies, static_cast<int>(i)));
     });
-    device_.sort_by_key(keys, slots, count, 3 * levels);
+    device_.sort_by_key(keys, slots, count, 3 * levels,
+                        {keys + count, reinterpret_cast<std::uint32_t*>(keys + 2 * count)});
   }
 
-  void gather(const Bodies<Real>& bodies) {
+  template <class Sources>
+  void gather(const Sources& bodies) {
     // First each body's numbers are put together, so that it takes one scattered load and not four.
-    PointMass<Real>* unsorted = unsorted_.data();
-    device_.for_each(bodies.count, [=] ORRERY_KERNEL(std::size_t i) {
-      unsorted[i] = bodies[static_cast<int>(i)];
-    });
+    PointMass<Real>* unsorted = points() + count_;
+    device_.for_each(
+        count_, [=] ORRERY_KERNEL(std::size_t i) { unsorted[i] = bodies[static_cast<int>(i)]; });
     const SortedBodies<Real> out = sorted();
-    device_.for_each(bodies.count, [=] ORRERY_KERNEL(std::size_t i) {
+    device_.for_each(count_, [=] ORRERY_KERNEL(std::size_t i) {
       const std::uint32_t slot = out.slots[i];
       out.points[i] = unsorted[slot];
       if (out.softening2 != nullptr)
-        out.softening2[i] = never_zero(bodies.softening2_by_body[slot]);
+        out.softening2[i] = softening2_of(bodies, static_cast<int>(slot));
     });
   }
 
-  void split(int count) {
-    const Splitter splitter{
-        shape_,         {keys_.data(), count}, cells_.data(), beginnings_.data(), outermost_.data(),
-        groups_.data(), tally_.data()};
+  template <class Sources>
+  static ORRERY_HOST_DEVICE Real softening2_of(const Sources& bodies, int i) {
+    return never_zero(bodies.softening2_of_pair(i, i));
+  }
+
+  /// Counts all the cells, but lists them only if they have room.
+  Splitter try_to_split(int count) {
+    reserve(groups_, most_groups());
+    int* beginnings = reinterpret_cast<int*>(keys() + count);
+    const Splitter splitter{shape_,         {keys(), count},
+                            cells_.data(),  static_cast<int>(moments_.size()),
+                            beginnings,     reinterpret_cast<Children*>(beginnings + count),
+                            groups_.data(), tally_.data()};
     device_.for_each(1, [=] ORRERY_KERNEL(std::size_t) { splitter.make_root(); });
     device_.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
       splitter.list_if_beginning(static_cast<int>(i));
@@ -179,8 +205,16 @@ class Octree {
         count, [=] ORRERY_KERNEL(std::size_t i) { splitter.split_from(static_cast<int>(i)); });
     found_ = to_host(device_, tally_.data(), 1).front();
     require_few_enough(found_.cells);
+    return splitter;
+  }
+
+  void split(int count) {
+    Splitter splitter = try_to_split(count);
     const std::size_t cells = found_.cells;
-    if (cells > moments_.size()) make_room(cells + cells / 4);
+    if (cells > moments_.size()) {
+      make_room(cells + cells / 16);
+      splitter = try_to_split(count);
+    }
     Ancestry* ancestry = ancestry_.data();
     device_.for_each(cells, [=] ORRERY_KERNEL(std::size_t i) {
       const auto index = static_cast<int>(i);
@@ -197,9 +231,9 @@ class Octree {
   }
 
   void sum_moments(Real softening2, Softening law) {
-    const Upsweep<Real> upsweep{sorted_.data(), cells_.data(),     ancestry_.data(),
-                                boxes_.data(),  reaches_.data(),   moments_.data(),
-                                softening2,     body_softening2(), softenings_.data()};
+    const Upsweep<Real> upsweep{points(),      cells_.data(),     ancestry_.data(),
+                                boxes_.data(), reaches_.data(),   moments_.data(),
+                                softening2,    body_softening2(), softenings_.data()};
     device_.for_each(
         found_.cells, [=] ORRERY_KERNEL(std::size_t i) { upsweep.sum_if_leaf(i); }, cells_per_task);
     device_.for_each(
@@ -214,30 +248,33 @@ class Octree {
 
   Real* body_softening2() const { return classed_ ? sorted_softening2_.data() : nullptr; }
 
+  PointMass<Real>* points() const { return workspace_.template hold<PointMass<Real>>(2 * count_); }
+  std::uint64_t* keys() const { return reinterpret_cast<std::uint64_t*>(points()); }
+
   void make_room(std::size_t cell_count) {
     moments_ = {};  // first and last, so that a failed allocation is tried again
-    ancestry_ = Buffer<D, Ancestry>(cell_count);
-    boxes_ = Buffer<D, Box<Real>>(cell_count);
-    reaches_ = Buffer<D, Reach<Real>>(cell_count);
+    reserve(cells_, cell_count);
+    reserve(ancestry_, cell_count);
+    reserve(boxes_, cell_count);
+    reserve(reaches_, cell_count);
     reserve(softenings_, classed_ ? cell_count : 0);
     moments_ = Buffer<D, Moments<Real>>(cell_count);
   }
 
   D& device_;
+  Workspace<D>& workspace_;
   Shape shape_;
   double theta_;
   OwnRange* range_;
+  std::size_t count_ = 0;
   Grid grid_;
+  SofteningClasses classes_{};
   Tally found_{};
   bool classed_ = false;  ///< Whether the keys begin with a class of softening.
   Buffer<D, Sample> sample_;
-  Buffer<D, std::uint64_t> keys_;
   Buffer<D, std::uint32_t> slots_;
-  Buffer<D, PointMass<Real>> unsorted_, sorted_;
   Buffer<D, Real> sorted_softening2_;
   Buffer<D, Cell> cells_;
-  Buffer<D, int> beginnings_;
-  Buffer<D, Children> outermost_;
   Buffer<D, Range> groups_;
   Buffer<D, Tally> tally_;
   Buffer<D, Ancestry> ancestry_;

@@ -3,10 +3,18 @@
 // Which cells count in a periodic box, where the pull ends at a cutoff of length 1.
 
 #include "sim/forces/tree/cells.hpp"
+#include "sim/forces/tree/grid.hpp"
 
 namespace orrery::tree {
 
 inline constexpr int images = 27;
+
+/// A run starts near a lattice of three bodies to the cutoff. Cubes that fit it make even leaves
+/// and compact groups.
+inline Grid periodic_grid(double period) {
+  constexpr double spacing = 1.0 / 3, corner = -spacing / 2;
+  return {{corner, corner, corner}, std::ldexp(spacing, std::ilogb(period / spacing + 1) + 1)};
+}
 
 /// What takes the targets into one of the box's images, itself included.
 ORRERY_HOST_DEVICE inline Vector3<float> image_shift(int image, float period) {
@@ -20,6 +28,19 @@ ORRERY_HOST_DEVICE inline float gap2(const Box<float>& a, const Box<float>& b) {
                            greater(greater(below.y, above.y), 0.0F),
                            greater(greater(below.z, above.z), 0.0F)};
   return dot(gap, gap);
+}
+
+// Equal lengths of softening have no lists.
+
+ORRERY_HOST_DEVICE inline float softening2_of_body(const Walk<float>& walk, int index) {
+  return walk.law == Softening::shared ? walk.softening2 : walk.body_softening2[index];
+}
+
+ORRERY_HOST_DEVICE inline CellSoftening<float> softening_of_cell(const Walk<float>& walk,
+                                                                 int index) {
+  const float all = walk.softening2;
+  return walk.law == Softening::shared ? CellSoftening<float>{all, all, all}
+                                       : walk.cell_softening[index];
 }
 
 /// On an early lattice the pulls nearly cancel and the cells' errors do not, so only cells that are

@@ -53,6 +53,7 @@ struct Splitter {
   Shape shape;
   SortedKeys keys;
   Cell* cells;
+  int room;             ///< For cells. Those beyond it are only counted.
   int* beginnings;      ///< The bodies with which some cell begins that must be split.
   Children* outermost;  ///< Of the largest cell that begins with each body, if it is split.
   Range* groups;
@@ -111,6 +112,7 @@ struct Splitter {
     ORRERY_UNROLL
     for (int k = 0; k < 8; ++k) count += start[k + 1] > start[k] ? 1 : 0;
     const int first = fetch_add(tally->cells, count);
+    if (first > room - count) return {};
     set_bits(tally->split_levels, 1ULL << level);
     int next = first;
     ORRERY_UNROLL

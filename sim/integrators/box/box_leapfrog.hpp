@@ -2,35 +2,33 @@
 
 // The leapfrog in an expanding box. In the time τ = ∫ dt / a², comoving places obey x″ = a g
 // without any drag (Martel and Shapiro 1998). So the far gravity kicks at both ends of a whole
-// step, and between them an ordinary leapfrog follows the near gravity, which grows as a.
+// step, and between them shorter steps follow the near gravity, which grows as a.
 //
 // The far kicks are those of a pull that grows as the linear mode does, so that large scales are
 // right at any step (Feng et al. 2016).
 
-#include "sim/forces/box/split_gravity.hpp"
-#include "sim/integrators/block_leapfrog.hpp"
-#include "sim/integrators/leapfrog.hpp"
+#include "sim/integrators/box/near_steps.hpp"
 #include "sim/model/box.hpp"
 
 namespace orrery {
 
-/// The last two arrays of Motion::memory.
-template <class Real>
-struct BoxMemory {
-  Real* far_pulls;
-  Real* losses;  ///< Its planes add up to each body's ∫ ½v² da, which the expansion has taken.
-
-  template <class M>
-  static BoxMemory of(const M& motion) {
-    Real* end = motion.memory + integrator_of(motion.settings).memory_arrays * motion.size;
-    return {end - 2 * motion.size, end - motion.size};
-  }
-};
-
+/// Motion::memory holds each body's ∫ ½v² da, which the expansion has taken. The pulls at the end
+/// of one step serve the next, but they follow from the positions, and so are neither saved nor
+/// stored.
 template <Device D, class Real>
 class BoxLeapfrog final : public Integrator<D, Real> {
+  static constexpr Column<float> far_pulls{"far pulls", Lifetime::kept, 3};
+  static constexpr Column<float> near_pulls{"near pulls", Lifetime::kept, 3};
+
  public:
-  explicit BoxLeapfrog(D& device) : blocks_(device) {}
+  explicit BoxLeapfrog(D& device) : near_steps_(device) {}
+
+  void declare_columns(Particles<D>& particles, const Settings& settings) override {
+    particles.declare(far_pulls);
+    if (settings.solver == SolverKind::tree) particles.declare(near_pulls);
+  }
+
+  void steps_undone() override { has_pulls_ = false; }
 
   double advance(Motion<D, Real>& motion, double dt, StepSizes& sizes) override {
     const Settings& settings = motion.settings;
@@ -55,15 +53,21 @@ class BoxLeapfrog final : public Integrator<D, Real> {
     auto& gravity = static_cast<SplitGravity<D, Real>&>(motion.forces.gravity());
     // In a step that hardly moves the clock, the higher terms would be only rounding errors.
     const double bends = std::abs(rise) > 1e-6 * from.a ? 1 : 0;
-    gravity.strength = {from.a, first / span, bends * (3 * rise - 2 * first - last) / (span * span),
-                        bends * (first + last - 2 * rise) / (span * span * span)};
-    Real* far = BoxMemory<Real>::of(motion).far_pulls;
-    if (sizes.last == 0) gravity.far_pulls(motion.bodies(), far);
-    const bool with_tree = settings.solver == SolverKind::tree;
+    const box::NearSpan near_span{
+        dt,
+        span,
+        {from.a, first / span, bends * (3 * rise - 2 * first - last) / (span * span),
+         bends * (first + last - 2 * rise) / (span * span * span)}};
+    float *far = motion.state.particles()[far_pulls], *near = motion.state.particles()[near_pulls];
+    if (!has_pulls_) {
+      wrap(motion);
+      if (near != nullptr) gravity.near_pulls(motion.bodies(), {}, near);
+      gravity.far_pulls(motion.bodies(), far);
+      has_pulls_ = true;
+    }
     open(motion, rise, from.a, span / 6 * (from.a + 2 * middle / from.growth),
-         with_tree ? 0 : span);
-    if (with_tree) follow_near_gravity(motion, dt, span, sizes);
-    if (!has_levels(settings)) sizes.last = span;
+         near != nullptr ? 0 : span);
+    if (near != nullptr) near_steps_.advance(motion, gravity, near_span, near);
     gravity.far_pulls(motion.bodies(), far);
     close(motion, rise, to.a, span / 6 * (to.a + 2 * middle / to.growth));
     sizes.next = whole_step(settings, to.time) / unit;
@@ -72,11 +76,10 @@ class BoxLeapfrog final : public Integrator<D, Real> {
 
   /// Layzer's (1963) and Irvine's (1961) equation keeps a (T + W) + ∫ T da.
   void complete_budget(Motion<D, Real>& motion, double time, Diagnostics& budget) override {
-    const Real* losses = BoxMemory<Real>::of(motion).losses;
+    const Real* losses = motion.memory;
     const double* mass = motion.state.particles()[Columns<Real>::mass];
-    const std::size_t count = motion.body_count();
     const double lost = motion.device.reduce(
-        motion.size, 0.0, [=] ORRERY_KERNEL(std::size_t k) { return mass[k % count] * losses[k]; },
+        motion.body_count(), 0.0, [=] ORRERY_KERNEL(std::size_t i) { return mass[i] * losses[i]; },
         Sum{});
     const double a = epoch_of(motion.settings, time).a, speed = motion.state.scale().velocity();
     budget.energy_scale = std::abs(budget.potential_energy);
@@ -91,16 +94,18 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   /// through memory, so this is one.
   void open(Motion<D, Real>& motion, double rise, double a, double kick_span, double drift_span) {
     Real *x = motion.x, *v = motion.v;
-    const BoxMemory<Real> memory = BoxMemory<Real>::of(motion);
+    Real* losses = motion.memory;
+    const float* far = motion.state.particles()[far_pulls];
     const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(a),
                kick = static_cast<Real>(kick_span), h = static_cast<Real>(drift_span);
     const Real period = motion.bodies().period;
     const std::size_t count = motion.body_count();
     motion.device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
       const Vector3<Real> before = load_vector(v, count, i);
-      const Vector3<Real> after = before * scale + load_vector(memory.far_pulls, count, i) * kick;
+      const Vector3<Real> after =
+          before * scale + vector_cast<Real>(load_vector(far, count, i)) * kick;
       const Vector3<Real> at = load_vector(x, count, i) + after * h;
-      memory.losses[i] += loss * dot(before, before);
+      losses[i] += loss * dot(before, before);
       store_vector(v, count, i, after);
       store_vector(
           x, count, i,
@@ -111,14 +116,15 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   /// Kicks, and returns to peculiar velocities.
   void close(Motion<D, Real>& motion, double rise, double a, double kick_span) {
     Real* v = motion.v;
-    const BoxMemory<Real> memory = BoxMemory<Real>::of(motion);
+    Real* losses = motion.memory;
+    const float* far = motion.state.particles()[far_pulls];
     const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(1 / a),
                kick = static_cast<Real>(kick_span / a);
     const std::size_t count = motion.body_count();
     motion.device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
       const Vector3<Real> after =
-          load_vector(v, count, i) * scale + load_vector(memory.far_pulls, count, i) * kick;
-      memory.losses[i] += loss * dot(after, after);
+          load_vector(v, count, i) * scale + vector_cast<Real>(load_vector(far, count, i)) * kick;
+      losses[i] += loss * dot(after, after);
       store_vector(v, count, i, after);
     });
   }
@@ -131,28 +137,8 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   }
 
  private:
-  void follow_near_gravity(Motion<D, Real>& motion, double dt, double span, StepSizes& sizes) {
-    // The near pull is only a part of the whole, so a quick change in it is no fault.
-    KickWatch<Real> quiet = *motion.watch;
-    quiet.gate = 0;
-    quiet.attractors = 0;
-    // Only pictures listen, and for them t goes evenly enough with τ.
-    const std::function<void(double)> listener = [&](double tau) {
-      motion.within_step(tau / motion.state.scale().time / span * dt);
-    };
-    Motion<D, Real> inner = motion;
-    inner.time = 0;
-    inner.watch = &quiet;
-    inner.listener = &listener;
-    if (motion.settings.levels > 0) {
-      blocks_.advance(inner, span, sizes);
-    } else {
-      Leapfrog<Real>().advance(inner, span, sizes);
-    }
-    wrap(motion);
-  }
-
-  BlockLeapfrog<D, Real> blocks_;
+  box::NearSteps<D, Real> near_steps_;
+  bool has_pulls_ = false;
 };
 
 }  // namespace orrery

@@ -1,7 +1,7 @@
-// What the sprites of stars and of a box's matter have in common.
+// What the sprites of stars and of a box's matter have in common. A `body` is a position and a
+// speed. Its `look` is a component, a size, and the place of its mass on the colour map.
 
-layout(location = 0) in vec4 body;   // position, speed
-layout(location = 1) in uvec4 look;  // component, size, place of its mass on the colour map
+#include "profile.glsl"
 
 uniform mat4 to_clip;
 uniform vec3 centre;
@@ -10,8 +10,6 @@ uniform float usual_size;
 uniform int colour_by;  // component, speed, mass, density
 uniform vec2 speeds;
 uniform sampler2D colours;
-
-const float area_under_profile = 3.14159265 / 3.0;  // of star.frag, in square radii
 
 vec4 in_clip_space(vec3 position) { return to_clip * vec4((position - centre) * per_radius, 1.0); }
 

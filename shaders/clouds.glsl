@@ -1,4 +1,4 @@
-// The light of one of the pictures of matter.vert, with that of all the smaller ones.
+// The light of one of the pictures of matter.glsl, with that of all the smaller ones.
 
 uniform sampler2D clouds;
 uniform ivec2 corner;       // of this picture among the clouds

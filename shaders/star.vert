@@ -1,6 +1,9 @@
 #version 330 core
 // Places one body's sprite. A usual star gives one unit of light, however large its sprite.
 
+layout(location = 0) in vec4 body;
+layout(location = 1) in uvec4 look;
+
 #include "body.glsl"
 
 uniform float usual_radius;  // pixels

@@ -11,11 +11,9 @@ namespace orrery::window {
 /// Counts frames, and holds them to a rate where the display does not.
 class FrameClock {
  public:
-  explicit FrameClock(double highest_rate) : shortest_frame_(1 / highest_rate) {}
-
   /// Returns the seconds since the last frame began.
-  double begin_frame() {
-    std::this_thread::sleep_for(std::chrono::duration<double>(shortest_frame_ - frame_.seconds()));
+  double begin_frame(double highest_rate) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(1 / highest_rate - frame_.seconds()));
     const double seconds = frame_.seconds();
     frame_ = {};
     ++frames_;
@@ -30,7 +28,6 @@ class FrameClock {
   double rate() const { return rate_; }
 
  private:
-  double shortest_frame_;
   Stopwatch frame_, counting_;
   double frames_ = 0;
   double rate_ = 0;

@@ -148,10 +148,13 @@ Viewer::Viewer(const ViewerOptions& options)
 }
 
 void Viewer::run(const StopFlag& interrupted) {
-  // Where the CPU draws as well, it should have time left to simulate.
-  FrameClock clock(gl_info().software ? 30 : 250);
+  const bool software = gl_info().software;
+  FrameClock clock;
   while (!quit_ && !interrupted && (shown_.kiosk || !window_->should_close())) {
-    const double seconds = clock.begin_frame();
+    // What draws should have time left to simulate, and a box is costly to draw.
+    const bool costly = software || (run_ && run_->settings.box > 0 && !run_->paused);
+    const double seconds =
+        clock.begin_frame(costly ? atof(getenv("FPS") ? getenv("FPS") : "30") : 250);
     const bool minimised = window_->minimised();
     // Drawing must not slow a benchmark down, nor a paused window drain a battery.
     const bool flying = shown_.camera.box.flight > 0 && !shown_.slide;

@@ -5,6 +5,7 @@
 #include "sim/base/error.hpp"
 #include "sim/io/conversion.hpp"
 #include "sim/io/trajectory_reader.hpp"
+#include "sim/model/box.hpp"
 #include "sim/model/coefficients.hpp"
 #include "sim/model/validation.hpp"
 #include "sim/run/shared_options.hpp"
@@ -153,6 +154,13 @@ void bind_scene(nb::class_<HeldScene>& type) {
       .def("components", components_of)
       .def_prop_ro("size", [](const HeldScene& held) { return held.scene.state.size(); })
       .def_prop_ro("time", [](const HeldScene& held) { return held.scene.state.time; })
+      .def_prop_ro("box", [](const HeldScene& held) { return held.scene.settings.box; })
+      .def_prop_ro("scale_factor",
+                   [](const HeldScene& held) {
+                     const Scene& scene = held.scene;
+                     return scene.settings.box > 0 ? epoch_of(scene.settings, scene.state.time).a
+                                                   : 1;
+                   })
       .def_prop_ro("step", [](const HeldScene& held) { return held.scene.state.step; })
       .def_prop_ro("units",
                    [](const HeldScene& held) { return setting_text(held.scene.settings, "units"); })

@@ -210,6 +210,20 @@ class Simulation:
         self._scene = self._scene.with_time(self._scene.time_of("time", text_of("time", value)))
 
     @property
+    def box(self) -> float:
+        """The side of a periodic box, or 0 in open space."""
+        return self._held.box
+
+    @property
+    def scale_factor(self) -> float:
+        """Of a box, or 1 in open space."""
+        return self._held.scale_factor
+
+    @property
+    def redshift(self) -> float:
+        return 1 / self.scale_factor - 1
+
+    @property
     def step(self) -> int:
         """How many steps have been taken."""
         return self._held.step

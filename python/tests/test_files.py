@@ -10,6 +10,13 @@ import pytest
 import orrery
 
 
+def test_a_simulation_has_its_box_and_redshift():
+    sim = orrery.Simulation("cosmic-web", bodies=512, box=30)
+    sim.run(until="z=24")
+    assert (sim.box, sim.redshift, sim.scale_factor) == pytest.approx((30, 24, 0.04))
+    assert (orrery.Simulation("kepler").box, orrery.Simulation("kepler").redshift) == (0, 0)
+
+
 def test_a_trajectory_has_its_box_and_redshifts():
     orrery.Simulation("cosmic-web", bodies=8, box=20).run(until="z=24", output="box.h5")
     with orrery.open("box.h5") as run:

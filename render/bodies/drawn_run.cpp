@@ -178,7 +178,7 @@ void DrawnRun::add_points() const {
   glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
   glBindBuffer(GL_ARRAY_BUFFER, looks_.name());
   glVertexAttribIPointer(1, 4, GL_UNSIGNED_BYTE, 0, nullptr);
-  glBindBuffer(GL_ARRAY_BUFFER, glide_ < 1 ? earlier_.name() : vertices_.name());
+  glBindBuffer(GL_ARRAY_BUFFER, buffers().earlier);
   glVertexAttribPointer(2, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), nullptr);
   for (const GLuint attribute : {0, 1, 2}) glEnableVertexAttribArray(attribute);
   glEnable(GL_BLEND);

@@ -41,6 +41,14 @@ class DrawnRun {
   /// Adds the sprites of the program in use to the bound framebuffer.
   void add_points() const;
 
+  /// OpenGL's names for what those sprites are made from.
+  struct Buffers {
+    GLuint vertices, looks, earlier;
+  };
+  Buffers buffers() const {
+    return {vertices_.name(), looks_.name(), glide_ < 1 ? earlier_.name() : vertices_.name()};
+  }
+
   const Appearance& appearance() const { return appearance_; }
   double time() const { return std::lerp(earlier_time_, time_, glide_); }
   /// Of a box, whose clock shows the redshift and the age.

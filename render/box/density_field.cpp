@@ -54,16 +54,15 @@ void DensityField::measure(const DrawnRun& drawn_run) {
   }
 }
 
-void DensityField::deposit(const DrawnRun& drawn_run) const {
+void DensityField::deposit(const DrawnRun& drawn_run) {
   const gl::Target& sums = deposited_->values;
   sums.clear();
-  deposit_.use();
-  deposited_->describe(deposit_, "cube");
-  deposit_.set("texels", 1.0 * sums.size().width, 1.0 * sums.size().height);
-  deposit_.set("per_side", 1 / drawn_run.box().side);
-  deposit_.set("glide", drawn_run.glide());
-  deposit_.set("usual_size", Look::usual_size);
-  drawn_run.add_points();
+  const gl::Program& program = deposit_.use_for(sums);
+  deposited_->describe(program, "cube");
+  program.set("per_side", 1 / drawn_run.box().side);
+  program.set("glide", drawn_run.glide());
+  program.set("usual_size", Look::usual_size);
+  deposit_.add(drawn_run, sums);
 }
 
 void DensityField::lend(const gl::Program& program) const {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "render/bodies/drawn_run.hpp"
+#include "render/box/splats.hpp"
 
 namespace orrery {
 
@@ -13,7 +13,7 @@ class DensityField {
  public:
   /// Binds framebuffers of its own. It does nothing unless the bodies have moved.
   void measure(const DrawnRun& drawn_run);
-  /// To matter.vert, which must be in use, on texture units 1 to 3.
+  /// To matter.glsl, which must be in use, on texture units 1 to 3.
   void lend(const gl::Program& program) const;
 
  private:
@@ -26,9 +26,9 @@ class DensityField {
     gl::Target values;
   };
 
-  void deposit(const DrawnRun& drawn_run) const;
+  void deposit(const DrawnRun& drawn_run);
 
-  gl::Program deposit_{"deposit.vert", "deposit.frag"};
+  Splats deposit_{"deposit.glsl", 0x1p-8};
   gl::Program gather_{"cover.vert", "gather.frag"};
   gl::Program coarsen_{"cover.vert", "coarsen.frag"};
   gl::Cover cover_;

@@ -8,7 +8,7 @@
 namespace orrery {
 namespace {
 
-constexpr int cloud_levels = 7;  // as in matter.vert
+constexpr int cloud_levels = 7;  // as in matter.glsl
 /// Texels round each level's picture, so that the clouds at its edges stay out of the others.
 constexpr int cloud_margin = 10;
 
@@ -42,34 +42,33 @@ void Matter::add(std::size_t run, const DrawnRun& drawn_run, const Palette& pale
   if (!field) field.emplace();
   field->measure(drawn_run);
 
-  clouds_->bind();
-  sprites_.use_for(palette, lens, corner, size_);
-  field->lend(sprites_);
+  const gl::Program& program = splats_.use_for(*clouds_);
+  inputs_.lend(program, palette, lens, corner, size_);
+  field->lend(program);
   const Cutout& cutout = lens.cutout();
-  sprites_.set("side", cutout.side);
-  sprites_.set("glide", drawn_run.glide());
-  sprites_.set("middle", cutout.middle);
-  sprites_.set("half_extent", cutout.half);
-  sprites_.set("shift", cutout.shift);
-  sprites_.set("ball", static_cast<int>(cutout.ball));
-  sprites_.set("densities", coloured_densities.lowest, coloured_densities.highest);
+  program.set("side", cutout.side);
+  program.set("glide", drawn_run.glide());
+  program.set("middle", cutout.middle);
+  program.set("half_extent", cutout.half);
+  program.set("shift", cutout.shift);
+  program.set("ball", static_cast<int>(cutout.ball));
+  program.set("densities", coloured_densities.lowest, coloured_densities.highest);
   const double along_edge = std::cbrt(drawn_run.appearance().size());
-  sprites_.set("spacing", cutout.side / along_edge);
-  sprites_.set("reach", 1.5 * style.star_size * std::sqrt(style.glow));
-  sprites_.set("pixels_per_length", lens.pixels_per_length());
-  sprites_.set("depth", 2 * std::min({cutout.half.x, cutout.half.y, cutout.half.z}));
+  program.set("spacing", cutout.side / along_edge);
+  program.set("reach", 1.5 * style.star_size * std::sqrt(style.glow));
+  program.set("pixels_per_length", lens.pixels_per_length());
+  program.set("depth", 2 * std::min({cutout.half.x, cutout.half.y, cutout.half.z}));
   // Among millions, neither the rough outline of a small sprite nor a single body shows.
   const bool millions = along_edge > 100;
-  sprites_.set("fewest_texels", millions ? 1.25 : 2.25);
-  sprites_.set("pixels", 1.0 * size_.width, 1.0 * size_.height);
-  sprites_.set("texels", 1.0 * clouds_->size().width, 1.0 * clouds_->size().height);
+  program.set("fewest_texels", millions ? 1.25 : 2.25);
+  program.set("pixels", 1.0 * size_.width, 1.0 * size_.height);
   for (std::size_t level = 0; level < corners_.size(); ++level)
-    sprites_.set(fmt::format("corners[{}]", level).c_str(), corners_[level].x, corners_[level].y);
-  sprites_.set("core_radius", std::max(1.0, 1.25 * style.star_size * lens.area().height / 720));
-  sprites_.set("with_cores", static_cast<int>(!millions));
+    program.set(fmt::format("corners[{}]", level).c_str(), corners_[level].x, corners_[level].y);
+  program.set("core_radius", std::max(1.0, 1.25 * style.star_size * lens.area().height / 720));
+  program.set("with_cores", static_cast<int>(!millions));
   for (int cores = 0; cores < (millions ? 1 : 2); ++cores) {
-    sprites_.set("cores", cores);
-    drawn_run.add_points();
+    program.set("cores", cores);
+    splats_.add(drawn_run, *clouds_);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "render/bodies/sprite_program.hpp"
+#include "render/bodies/sprite_inputs.hpp"
 #include "render/box/density_field.hpp"
 
 namespace orrery {
@@ -27,7 +27,8 @@ class Matter {
  private:
   void read_level(const gl::Program& program, std::size_t level) const;
 
-  SpriteProgram sprites_{"matter.vert", "star.frag"};
+  Splats splats_{"matter.glsl", 0x1p-14};
+  SpriteInputs inputs_;
   gl::Program merge_{"cover.vert", "merge.frag"};
   gl::Program develop_{"cover.vert", "matter.frag"};
   gl::Cover cover_;

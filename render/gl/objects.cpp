@@ -18,7 +18,8 @@ namespace gl {
 namespace {
 
 /// With the files that it includes, which GLSL itself cannot do.
-std::string shader_text(std::string_view file) {
+std::string shader_text(std::string_view file, std::string_view shape) {
+  if (file == "SHAPE") file = shape;
   const auto shaders = embedded_shaders();
   const auto found = std::find_if(shaders.begin(), shaders.end(),
                                   [&](const EmbeddedFile& shader) { return shader.path == file; });
@@ -27,13 +28,13 @@ std::string shader_text(std::string_view file) {
   constexpr std::string_view include = "#include \"";
   for (std::size_t at = text.find(include); at != std::string::npos; at = text.find(include)) {
     const std::size_t name = at + include.size(), end = text.find('"', name);
-    text.replace(at, end + 1 - at, shader_text(text.substr(name, end - name)));
+    text.replace(at, end + 1 - at, shader_text(text.substr(name, end - name), shape));
   }
   return text;
 }
 
-void attach(GLuint program, GLenum stage, std::string_view file) {
-  const std::string whole = shader_text(file);
+void attach(GLuint program, GLenum stage, std::string_view file, std::string_view shape) {
+  const std::string whole = shader_text(file, shape);
   // A file's first line names the desktop's version of the language.
   const std::string text = fmt::format(
       "{}\n#ifdef GL_ES\nprecision highp float; precision highp int; precision highp sampler2D;\n"
@@ -86,16 +87,16 @@ void destroy(Kind kind, GLuint name) {
   }
 }
 
-Program::Program(std::string_view vertex_file, std::string_view fragment_file) {
-  attach(program_.name(), GL_VERTEX_SHADER, vertex_file);
-  attach(program_.name(), GL_FRAGMENT_SHADER, fragment_file);
+Program::Program(std::initializer_list<Stage> stages, std::string_view shape) {
+  for (const Stage& stage : stages) attach(program_.name(), stage.kind, stage.file, shape);
   glLinkProgram(program_.name());
   GLint linked = GL_FALSE;
   glGetProgramiv(program_.name(), GL_LINK_STATUS, &linked);
   if (linked == GL_TRUE) return;
   std::array<char, 1024> log{};
   glGetProgramInfoLog(program_.name(), log.size(), nullptr, log.data());
-  throw RunError(fmt::format("the OpenGL driver cannot link {}: {}", fragment_file, log.data()));
+  throw RunError(
+      fmt::format("the OpenGL driver cannot link {}: {}", stages.begin()->file, log.data()));
 }
 
 void Program::set(const char* name, double value) const {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -37,10 +38,17 @@ class Object {
 using Buffer = Object<Kind::buffer>;
 using VertexArray = Object<Kind::vertex_array>;
 
-/// Two files of shaders/, linked.
+/// Files of shaders/, linked. Where one includes "SHAPE", it gets the file `shape`.
 class Program {
  public:
-  Program(std::string_view vertex_file, std::string_view fragment_file);
+  struct Stage {
+    GLenum kind;
+    std::string_view file;
+  };
+
+  explicit Program(std::initializer_list<Stage> stages, std::string_view shape = {});
+  Program(std::string_view vertex_file, std::string_view fragment_file, std::string_view shape = {})
+      : Program({{GL_VERTEX_SHADER, vertex_file}, {GL_FRAGMENT_SHADER, fragment_file}}, shape) {}
 
   void use() const { glUseProgram(program_.name()); }
   GLint uniform(const char* name) const { return glGetUniformLocation(program_.name(), name); }

@@ -50,7 +50,8 @@ void Starlight::add(const DrawnRun& drawn_run, const Palette& palette, const Len
   // The picture before is no guide to the one after a leap of the camera.
   const double zoom = lens.radius() / std::exchange(radius_, lens.radius());
   if (zoom > 1.5) forget_exposure();
-  sprites_.use_for(palette, lens, corner, light_->size());
+  sprites_.use();
+  inputs_.lend(sprites_, palette, lens, corner, light_->size());
   sprites_.set("usual_radius", sprite_radius_);
   drawn_run.add_points();
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "render/bodies/sprite_program.hpp"
+#include "render/bodies/sprite_inputs.hpp"
 #include "render/stars/exposure.hpp"
 
 namespace orrery {
@@ -35,7 +35,8 @@ class Starlight {
   void request_patches();
   std::optional<Exposure> meter_patches() const;
 
-  SpriteProgram sprites_{"star.vert", "star.frag"};
+  gl::Program sprites_{"star.vert", "star.frag"};
+  SpriteInputs inputs_;
   gl::Program shrink_{"cover.vert", "shrink.frag"};
   gl::Program spread_{"cover.vert", "spread.frag"};
   gl::Program develop_{"cover.vert", "develop.frag"};

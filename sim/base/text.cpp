@@ -121,6 +121,12 @@ std::string with_commas(std::int64_t number) {
   return text;
 }
 
+std::string format_percent(double share, int digits) {
+  const double percent = 100 * share;
+  if (percent >= 99.5 && percent < 1e6) return fmt::format("{:.0f}%", percent);
+  return fmt::format("{:.{}g}%", percent, digits);
+}
+
 std::string with_line_breaks(std::string text, const std::function<bool(std::string_view)>& fits) {
   std::size_t line = 0;
   for (std::size_t gap = text.find_first_of(" \n"); gap != std::string::npos;) {

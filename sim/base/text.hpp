@@ -52,6 +52,9 @@ std::vector<std::string_view> names_in(std::span<const Row> rows) {
 /// 1234567 as "1,234,567".
 std::string with_commas(std::int64_t number);
 
+/// To so many digits, but 1.7 is "170%" and not "1.7e+02%".
+std::string format_percent(double share, int digits);
+
 /// Turns spaces into newlines until every line `fits` or is a single word.
 std::string with_line_breaks(std::string text, const std::function<bool(std::string_view)>& fits);
 

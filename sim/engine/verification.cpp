@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 
+#include "sim/base/text.hpp"
 #include "sim/model/box.hpp"
 #include "sim/model/orbits.hpp"
 #include "sim/model/tolerance.hpp"
@@ -124,11 +125,12 @@ Verification verify(const Settings& settings, State start, const State& end, con
     worst_share = errors[i] / size;
     found.warning = {
         "verification",
-        fmt::format(
-            "A finer run puts {} {} away at t = {}, which is {:.2g}% of the size of its "
-            "orbit. If a smaller --dt does not cure that, its path is chaotic.",
-            body_label(end, i), format_quantity(errors[i], Quantity::length, settings.units, 3),
-            format_quantity(end.time, Quantity::time, settings.units, 6), 100 * worst_share),
+        fmt::format("A finer run puts {} {} away at t = {}, which is {} of the size of its "
+                    "orbit. If a smaller --dt does not cure that, its path is chaotic.",
+                    body_label(end, i),
+                    format_quantity(errors[i], Quantity::length, settings.units, 3),
+                    format_quantity(end.time, Quantity::time, settings.units, 6),
+                    format_percent(worst_share, 2)),
         static_cast<std::int64_t>(i), end.step, end.time};
   }
   return found;

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <utility>
 
+#include "sim/base/text.hpp"
 #include "sim/particles/scale.hpp"
 
 namespace orrery {
@@ -50,8 +51,8 @@ Warning warning_of(const Unresolved& fault, const Settings& settings, const Stat
     case Cause::coarse_digits:
       return {"precision",
               fmt::format("The precision cannot resolve the orbit of {} at t = {}: so far from "
-                          "the origin, the last digit in {} is {:.2g}% of that orbit's size. {}",
-                          body, when, precision, 100 * fault.size,
+                          "the origin, the last digit in {} is {} of that orbit's size. {}",
+                          body, when, precision, format_percent(fault.size, 2),
                           single ? "Give --precision double, or move it nearer the origin."
                                  : "Move it nearer the origin, or give a --softening.")};
     case Cause::lost_steps: break;

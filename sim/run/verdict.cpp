@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/plausibility.hpp"
 #include "sim/model/tolerance.hpp"
 #include "sim/run/note.hpp"
@@ -48,8 +49,8 @@ std::optional<Warning> warning_of_drift(const Diagnostics& initial, const Diagno
   if (error < trusted_energy_error(settings)) return std::nullopt;
   return Warning{
       "energy",
-      fmt::format("The energy changed by {:.3g}%, so the orbits are not to be trusted; try {}.",
-                  100 * error, energy_cures(settings)),
+      fmt::format("The energy changed by {}, so the orbits are not to be trusted; try {}.",
+                  format_percent(error, 3), energy_cures(settings)),
       -1, state.step, state.time};
 }
 

@@ -1,5 +1,6 @@
 """The ways of looking at a periodic box, in the window and in pictures."""
 
+import os
 import tomllib
 
 import numpy as np
@@ -43,6 +44,17 @@ def test_each_flag_changes_the_picture_of_a_box(orrery):
     assert lit(film("--flight", 1)) > 1.3 * lit(whole)
     assert lit(film("--slice", 5)) < 0.8 * lit(whole)
     assert np.abs(film("--slice", 5, "--flight", 50, "--fps", 2) - film("--slice", 5)).max() > 50
+
+
+def test_a_box_looks_the_same_without_compute_shaders(orrery):
+    orrery("run", *BOX, "--until", "z=1", "--output", "web.h5")
+    pictures = []
+    for name, hidden in (("computed.png", ""), ("drawn.png", "-GL_ARB_compute_shader")):
+        environment = os.environ | {"MESA_EXTENSION_OVERRIDE": hidden}
+        orrery("render", "web.h5", *PICTURE, "--until", "z=1", "--output", name, env=environment)
+        pictures.append(frames_of(orrery.folder / name)[0].astype(int))
+    assert pictures[0].max() > 150
+    assert np.abs(pictures[0] - pictures[1]).max() <= 3
 
 
 def test_a_twin_in_another_universe_is_drawn_and_compared(orrery):

@@ -39,40 +39,40 @@ bool Spectra::suit(const std::vector<RunPicture>& pictures) {
   return pictures.front().settings.box > 0 && pictures.front().frame;
 }
 
+bool Spectra::has_ended(bool resting, const StopFlag& stop) const {
+  const std::chrono::milliseconds span(resting ? 5 : 0);
+  // The C++ library of an old Linux cannot wait for a future by the steady clock.
+  while (under_way_.wait_until(std::chrono::system_clock::now() + span) !=
+         std::future_status::ready) {
+    if (!resting || stop) return false;
+  }
+  return true;
+}
+
 std::optional<Spectra::Curves> Spectra::measure(const std::vector<RunPicture>& pictures,
                                                 bool resting, const StopFlag& stop) {
-  const auto ends_within = [&](std::chrono::milliseconds span) {
-    // The C++ library of an old Linux cannot wait for a future by the steady clock.
-    return under_way_.wait_until(std::chrono::system_clock::now() + span) ==
-           std::future_status::ready;
-  };
-  const auto is_ready = [&] {
-    while (resting && !stop && !ends_within(std::chrono::milliseconds(5))) {
+  if (under_way_.valid()) {
+    if (!has_ended(resting, stop)) return std::nullopt;
+    std::future<Curves> ended = std::move(under_way_);
+    if (wanted_) {
+      wait_ = 3 * since_.seconds();  // the thread still shares the run's device
+      return ended.get();
     }
-    return ends_within({});
-  };
-  if (unwanted_ && is_ready()) {
-    under_way_ = {};
-    unwanted_ = false;
   }
-  if (!under_way_.valid()) {
-    if (!stale_ || (!resting && since_.seconds() < wait_)) return std::nullopt;
-    stale_ = false;
-    since_ = {};
-    std::vector<Exposed> runs;
-    runs.reserve(pictures.size());
-    for (const RunPicture& one : pictures) runs.push_back({one.settings, one.bodies, one.frame});
-    if (runs.front().frame->size < fewest_for_own_thread) {
-      Curves curves = spectra_of(runs);
-      wait_ = 10 * since_.seconds();
-      return curves;
-    }
-    under_way_ = std::async(std::launch::async, spectra_of, std::move(runs));
+  if (!stale_ || (!resting && since_.seconds() < wait_)) return std::nullopt;
+  stale_ = false;
+  wanted_ = true;
+  since_ = {};
+  std::vector<Exposed> runs;
+  runs.reserve(pictures.size());
+  for (const RunPicture& one : pictures) runs.push_back({one.settings, one.bodies, one.frame});
+  if (runs.front().frame->size < fewest_for_own_thread) {
+    Curves curves = spectra_of(runs);
+    wait_ = 10 * since_.seconds();
+    return curves;
   }
-  if (unwanted_ || !is_ready()) return std::nullopt;
-  Curves curves = under_way_.get();
-  wait_ = 3 * since_.seconds();  // the thread still shares the run's device
-  return curves;
+  under_way_ = std::async(std::launch::async, spectra_of, std::move(runs));
+  return measure(pictures, resting, stop);
 }
 
 }  // namespace orrery::live

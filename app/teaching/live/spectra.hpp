@@ -25,7 +25,7 @@ class Spectra {
   void forget() {
     stale_ = true;
     wait_ = 0;
-    unwanted_ = under_way_.valid();
+    wanted_ = false;
   }
 
   /// Returns new curves if there are any. Unless the runs are `resting`, it keeps to a small share
@@ -34,8 +34,10 @@ class Spectra {
                                 const StopFlag& stop);
 
  private:
+  bool has_ended(bool resting, const StopFlag& stop) const;
+
   std::future<Curves> under_way_;
-  bool stale_ = true, unwanted_ = false;
+  bool stale_ = true, wanted_ = false;
   double wait_ = 0;
   Stopwatch since_;  ///< The last measurement began.
 };

@@ -172,6 +172,7 @@ TEST_ON_EACH_DEVICE("a box keeps Layzer and Irvine's energy and goes on to the s
   const Diagnostics first = run->diagnostics();
   run->advance({.short_of = 0.9 * end});
   const State on_the_way = run->state();
+  run->sample(0.99 * end);  // which takes steps, and undoes them
   run->advance({.until = end});
   CHECK(conservation_errors(first, run->diagnostics()).energy < 3e-3);
   CHECK(!find_halos(run->state(), scene.settings).empty());
@@ -257,6 +258,24 @@ TEST_ON_EACH_DEVICE("a box's pulls on any mesh are those of the CPU at a tight a
       CHECK(100 * close >= 99 * count);
     }
   }
+}
+
+TEST_ON_EACH_DEVICE("a box's bodies may have softening lengths of their own") {
+  const Settings settings = box_settings(device, {{"softening", "0.1"}});
+  State state = clumpy_box(settings, 1000);
+  // Only the last is softer. It lies within its own length of the first, and far from the rest.
+  state.position.back() = state.position.front() = {15, 85, 45};
+  state.position.back().x += 0.4;
+  const auto pull_of_last = [&](const Settings& with) {
+    return make_simulation(with, state)->accelerations().front().x;
+  };
+  state.softening.assign(state.size(), 0.1);
+  const Settings own = box_settings(device, {{"softening", "own"}});
+  const double sharp = pull_of_last(settings);
+  state.softening.back() = 0.4 / 1.4;
+  // At half of its radius, the spline encloses 19/30 of the mass.
+  const double newton = settings.G * state.mass.back() / (0.4 * 0.4);
+  CHECK(std::abs((sharp - pull_of_last(own)) / newton - 11.0 / 30) < 1e-3);
 }
 
 TEST_CASE("a start of second order is where a run from an earlier one arrives") {

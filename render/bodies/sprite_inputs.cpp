@@ -1,4 +1,4 @@
-#include "render/bodies/sprite_program.hpp"
+#include "render/bodies/sprite_inputs.hpp"
 
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
@@ -24,26 +24,23 @@ glm::mat4 clip_matrix(const Lens& lens, Pixel corner, PictureSize size) {
 
 }  // namespace
 
-SpriteProgram::SpriteProgram(std::string_view vertex_file, std::string_view fragment_file)
-    : gl::Program(vertex_file, fragment_file),
-      colours_({colours_per_row, 2}, gl::format_for_sums()) {}
+SpriteInputs::SpriteInputs() : colours_({colours_per_row, 2}, gl::format_for_sums()) {}
 
-void SpriteProgram::use_for(const Palette& palette, const Lens& lens, Pixel corner,
-                            PictureSize size) const {
+void SpriteInputs::lend(const gl::Program& program, const Palette& palette, const Lens& lens,
+                        Pixel corner, PictureSize size) const {
   load_colours(palette);
-  use();
   const glm::mat4 to_clip = clip_matrix(lens, corner, size);
-  glUniformMatrix4fv(uniform("to_clip"), 1, GL_FALSE, glm::value_ptr(to_clip));
-  set("centre", lens.axes().origin);
-  set("per_radius", 1 / lens.radius());
-  set("usual_size", Look::usual_size);
-  set("colour_by", static_cast<int>(palette.by));
-  set("speeds", palette.speeds.slowest, std::max(palette.speeds.fastest, 1e-30));
+  glUniformMatrix4fv(program.uniform("to_clip"), 1, GL_FALSE, glm::value_ptr(to_clip));
+  program.set("centre", lens.axes().origin);
+  program.set("per_radius", 1 / lens.radius());
+  program.set("usual_size", Look::usual_size);
+  program.set("colour_by", static_cast<int>(palette.by));
+  program.set("speeds", palette.speeds.slowest, std::max(palette.speeds.fastest, 1e-30));
 }
 
 /// Linear light: components in the first row, with 0 for alpha if hidden, and the map in the
 /// second.
-void SpriteProgram::load_colours(const Palette& palette) const {
+void SpriteInputs::load_colours(const Palette& palette) const {
   const auto linear = [](const Colour& colour, bool shown) {
     return glm::vec4(glm::pow(glm::make_vec3(colour.data()), glm::vec3(2.2F)), shown ? 1 : 0);
   };

@@ -1,11 +1,8 @@
-#version 330 core
-// Draws a body of a box as a cloud that reaches its neighbours. The target holds the picture at
+// The splat of a box's body as a cloud that reaches its neighbours. The target holds the picture at
 // several sizes, and each cloud goes to the one in which it is a few texels wide.
 
 #include "body.glsl"
 #include "cube.glsl"
-
-layout(location = 2) in vec3 earlier;
 
 uniform float side;
 uniform float glide;
@@ -28,10 +25,7 @@ uniform bool with_cores;  // some of a cloud's light is in a point, lest a few b
 uniform bool cores;       // this pass draws those
 uniform float core_radius;  // pixels
 uniform vec2 pixels;
-uniform vec2 texels;
 uniform vec2 corners[7];  // of the pictures, each half as large as the one before
-
-flat out vec4 light;
 
 // From the finest cube whose points have enough bodies here.
 float density_at(vec3 place) {
@@ -52,16 +46,13 @@ float share_within(vec3 offset) {
   return shares.x * shares.y * shares.z;
 }
 
-void main() {
-  light = vec4(0.0);
-  gl_PointSize = 1.0;
-  gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
+bool make_splat(out Splat splat) {
   vec3 place = place_between(earlier, body.xyz, glide, 1.0 / side);
   vec3 offset = place + (shift - middle) / side;
   offset = side * (offset - round(offset));
   vec4 clip = in_clip_space(middle + offset);
   float share = share_within(offset);
-  if (share <= 0.0 || clip.z < -clip.w || !is_shown()) return;
+  if (share <= 0.0 || clip.z < -clip.w || !is_shown()) return false;
 
   float density = density_at(place);
   float size = float(look.y) / usual_size;
@@ -70,19 +61,22 @@ void main() {
   // The lattice of a young box must not show.
   float in_core = with_cores ? 0.3 * smoothstep(1.2, 4.0, density) : 0.0;
   share *= cores ? in_core : 1.0 - in_core;
-  if (share <= 0.0) return;
+  if (share <= 0.0) return false;
   if (cores) radius = clamp(0.1 * radius, core_radius, 2.0 * core_radius);
   int level = clamp(int(floor(log2(radius / fewest_texels))), 0, 6);
   float shrunk = exp2(-float(level));
   radius = min(radius * shrunk, 2.0 * fewest_texels);
   vec2 at = (0.5 + 0.5 * clip.xy / clip.w) * pixels * shrunk;
-  if (any(lessThan(at, vec2(-radius))) || any(greaterThan(at, pixels * shrunk + radius))) return;
+  if (any(lessThan(at, vec2(-radius))) || any(greaterThan(at, pixels * shrunk + radius)))
+    return false;
 
   float volume = share * pow(size * spacing, 3.0);
   float column = volume * pow(magnified * shrunk / radius, 2.0) / area_under_profile;
   float by_density = log(density / densities.x) / log(densities.y / densities.x);
   // Dense matter shines more, or the voids before and behind a filament would drown it.
-  light = vec4(body_colour(by_density) * (column / depth * pow(min(density, 8.0), 0.4)), 0.0);
-  gl_PointSize = 2.0 * radius;
-  gl_Position = vec4(2.0 * (corners[level] + at) / texels - 1.0, 0.0, 1.0);
+  vec3 light = body_colour(by_density) * (column / depth * pow(min(density, 8.0), 0.4));
+  splat = Splat(corners[level] + at, radius, light);
+  return true;
 }
+
+float weight_at(vec2 offset) { return profile_at(offset); }

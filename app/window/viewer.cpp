@@ -79,6 +79,7 @@ class Viewer {
  private:
   UiContext ui() { return {*run_, facts_, shown_, controls_, outbox_}; }
 
+  bool steps_large_box() const;
   void take_news();
   void note_facts();
   void draw_frame(const Events& events, double seconds);
@@ -151,10 +152,8 @@ void Viewer::run(const StopFlag& interrupted) {
   const bool software = gl_info().software;
   FrameClock clock;
   while (!quit_ && !interrupted && (shown_.kiosk || !window_->should_close())) {
-    // What draws should have time left to simulate, and a box is costly to draw.
-    const bool costly = software || (run_ && run_->settings.box > 0 && !run_->paused);
-    const double seconds =
-        clock.begin_frame(costly ? atof(getenv("FPS") ? getenv("FPS") : "30") : 250);
+    // What draws should have time left to simulate.
+    const double seconds = clock.begin_frame(software || steps_large_box() ? 30 : 250);
     const bool minimised = window_->minimised();
     // Drawing must not slow a benchmark down, nor a paused window drain a battery.
     const bool flying = shown_.camera.box.flight > 0 && !shown_.slide;
@@ -192,6 +191,11 @@ void Viewer::run(const StopFlag& interrupted) {
   attempt([&] { end_film(); });
   runner_.close();
   messages_.hear(runner_.snapshot()->notices);
+}
+
+bool Viewer::steps_large_box() const {
+  return run_ && run_->scene && !run_->paused && run_->settings.box > 0 &&
+         run_->scene->state.size() > 1'000'000;
 }
 
 void Viewer::take_news() {

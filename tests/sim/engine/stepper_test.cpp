@@ -130,15 +130,17 @@ TEST_CASE("the bodies that fit in memory depend on the integrator") {
 }
 
 TEST_CASE("the memory guard is within 5% of what runs take on a GPU") {
-  // By nvidia-smi, for 8,000,000 bodies on an H200.
+  // By nvidia-smi, on an H200, for 8,000,000 bodies or a box of 256³.
   const auto share = [](const Settings& settings, double measured) {
     return engine_bytes_per_body(settings) / measured;
   };
   for (const double found :
        {share(
             {.precision = Precision::float32, .integrator = "leapfrog", .solver = SolverKind::tree},
-            222),
-        share({.solver = SolverKind::tree}, 428), share({.precision = Precision::float32}, 181)}) {
+            154),
+        share({.solver = SolverKind::tree}, 359), share({.precision = Precision::float32}, 181),
+        share(overridden({.device = DeviceKind::gpu}, {{"units", "cosmic"}, {"box", "250"}}),
+              181.9)}) {
     CHECK((found >= 1 && found < 1.05));
   }
 }

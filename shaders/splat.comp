@@ -25,6 +25,9 @@ void main() {
   earlier = earlier_bodies[i].xyz;
   Splat splat;
   if (!make_splat(splat)) return;
+  // So much light is white already, and leaves the sums room.
+  float strongest = max(splat.light.r, max(splat.light.g, splat.light.b));
+  splat.light /= max(1.0, strongest / (unit * 16777216.0));
   ivec2 low = max(ivec2(ceil(splat.centre - splat.radius - 0.5)), 0);
   ivec2 high = min(ivec2(floor(splat.centre + splat.radius - 0.5)), texels - 1);
   // Each body rounds in its own way, so that light far below one count still adds up.

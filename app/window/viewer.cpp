@@ -194,7 +194,7 @@ void Viewer::run(const StopFlag& interrupted) {
 }
 
 bool Viewer::steps_large_box() const {
-  return run_ && run_->scene && !run_->paused && run_->settings.box > 0 &&
+  return run_ && run_->scene && !run_->paused && !run_->replaying && run_->settings.box > 0 &&
          run_->scene->state.size() > 1'000'000;
 }
 

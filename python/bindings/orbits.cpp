@@ -146,6 +146,10 @@ void bind_orbits(nb::module_& module, nb::class_<HeldScene>& type,
       .def("orbit_line", orbit_line)
       .def("time_of", [](const HeldScene& held, const std::string& name,
                          const std::string& text) { return parse_time_in(held.scene, name, text); })
+      .def("span_of",
+           [](const HeldScene& held, const std::string& name, const std::string& text) {
+             return parse_span(name, text, held.scene.settings);
+           })
       .def("moment_of",
            [](const HeldScene& held, const std::string& name, const std::string& text) {
              return parse_moment(name, text, held.scene.settings.units, calendar_of(held.scene));

@@ -22,7 +22,7 @@ from ._forces import Force, split_forces, sum_of
 from ._options import Path, is_list, keywords, text_of, unicode_of
 from ._orbits import ELEMENTS, element_arrays, element_value
 from ._page import with_page
-from ._quantities import DIMENSIONS, Array, BodyArray, in_units, is_quantity, units_suiting
+from ._quantities import Array, BodyArray, in_units, is_quantity, units_suiting
 from ._sampling import Sampler, moments_of
 from ._tables import as_file
 
@@ -436,9 +436,6 @@ class Simulation:
 
     # Running
 
-    def _time_span(self, name: str, value: Any) -> float:
-        return _core.quantity(self.units, name, text_of(name, value), *DIMENSIONS["time"])
-
     def _visit(
         self, scene: _core.Scene, function: Callable[..., object], *arguments: Event
     ) -> tuple[object, _core.Scene | None]:
@@ -543,7 +540,7 @@ class Simulation:
                 options.pop("interval", None)
         if given is None:
             raise ValueError("a callback needs a callback_interval")
-        interval = self._time_span("callback_interval", given)
+        interval = self._scene.span_of("callback_interval", text_of("callback_interval", given))
         if interval <= 0:
             raise ValueError(f"callback_interval must be positive, not {given}")
         return interval

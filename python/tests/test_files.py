@@ -12,7 +12,9 @@ import orrery
 
 def test_a_simulation_has_its_box_and_redshift():
     sim = orrery.Simulation("cosmic-web", bodies=512, box=30)
-    sim.run(until="z=24")
+    seen = []
+    sim.run(until="z=24", callback=lambda now: seen.append(now.redshift), callback_interval="60Myr")
+    assert seen[-2] > seen[-1] > 24
     assert (sim.box, sim.redshift, sim.scale_factor) == pytest.approx((30, 24, 0.04))
     assert (orrery.Simulation("kepler").box, orrery.Simulation("kepler").redshift) == (0, 0)
 

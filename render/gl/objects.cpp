@@ -95,8 +95,8 @@ Program::Program(std::initializer_list<Stage> stages, std::string_view shape) {
   if (linked == GL_TRUE) return;
   std::array<char, 1024> log{};
   glGetProgramInfoLog(program_.name(), log.size(), nullptr, log.data());
-  throw RunError(
-      fmt::format("the OpenGL driver cannot link {}: {}", stages.begin()->file, log.data()));
+  throw RunError(fmt::format("the OpenGL driver cannot link {}: {}",
+                             shape.empty() ? std::rbegin(stages)->file : shape, log.data()));
 }
 
 void Program::set(const char* name, double value) const {

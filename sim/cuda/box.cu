@@ -101,7 +101,7 @@ class NearGroup {
     __syncwarp();
     const int index = lane_ < count ? memory_.body_queue[first + lane_] : 0;
     const PointMass<float> body = walk_.bodies[index];
-    const float softening2 = tree::softening2_of_body(walk_, index);
+    const float softening2 = walk_.softening2_of_body(index);
     const Vector3<float> at = Vector3<float>{body.x, body.y, body.z} - shift_;
     const bool near = lane_ < count && tree::gap2(own_, {at, at}) < 1;
     const int place = place_in(kept_bodies_, near);
@@ -134,7 +134,7 @@ class NearGroup {
       const tree::Reach<float> at = walk_.reaches[index];
       memory_.centres[lane_] = {
           at.x - shift_.x, at.y - shift_.y, at.z - shift_.z,
-          inverse_distance(spline_radius2(tree::softening_of_cell(walk_, index).mean))};
+          inverse_distance(spline_radius2(walk_.softening_of_cell(index).mean))};
       memory_.moments[lane_] = walk_.moments[index];
     }
     __syncwarp();
@@ -164,9 +164,8 @@ class NearGroup {
   const PointMass<float> target_ = walk_.bodies[own_body_];
   const Box own_ =
       Box{{target_.x, target_.y, target_.z}, {target_.x, target_.y, target_.z}}.over<Lanes>();
-  const float softening2_ = tree::softening2_of_body(walk_, own_body_);
-  const float widest2_ =
-      spline_radius2(greater(softening2_, tree::softening_of_cell(walk_, 0).most));
+  const float softening2_ = walk_.softening2_of_body(own_body_);
+  const float widest2_ = spline_radius2(greater(softening2_, walk_.softening_of_cell(0).most));
   box::NearSum<float, NearThread, field> near_{inverse_distance(spline_radius2(softening2_))};
   Vector3<float> shift_;
   int kept_bodies_ = 0;

@@ -116,6 +116,27 @@ __device__ __forceinline__ void fourier_pass(const FourierPlan& plan, int apart)
   }
 }
 
+/// The same for the plan's `rough` radix, by plain sums. It works in a second bundle.
+template <bool back>
+__device__ void rough_pass(const FourierPlan& plan, int apart) {
+  const ThreadInBundle own(plan.line_bits);
+  float2* line = bundle() + own.line * plan.pitch;
+  float2* sums = line + (plan.pitch << plan.line_bits);
+#pragma unroll 1
+  for (int n = own.first; n < plan.side; n += own.stride) {
+    // This pass is the outermost, so its transform is the whole line.
+    const int k = n / apart, within = n - k * apart, step = back ? n : k * apart;
+    float2 sum{};
+    for (int q = 0, angle = back ? 0 : k * within; q < plan.rough; ++q) {
+      sum = sum + line[q * apart + within] * plan.circle[angle];
+      angle += angle + step < plan.side ? step : step - plan.side;
+    }
+    sums[n] = sum;
+  }
+  __syncthreads();
+  for (int n = own.first; n < plan.side; n += own.stride) line[n] = sums[n];
+}
+
 template <bool back, int... radices>
 __device__ __forceinline__ void pass_of_radix(const FourierPlan& plan, int radix, int apart) {
   ((radix == radices ? fourier_pass<radices, back>(plan, apart) : void()), ...);
@@ -123,7 +144,12 @@ __device__ __forceinline__ void pass_of_radix(const FourierPlan& plan, int radix
 
 template <bool back>
 __device__ __forceinline__ void transform_bundle(const FourierPlan& plan) {
-  int apart = back ? 1 : plan.side;
+  const auto take_rough_pass = [&] {
+    __syncthreads();
+    rough_pass<back>(plan, plan.side / plan.rough);
+  };
+  if (!back && plan.rough > 1) take_rough_pass();
+  int apart = back ? 1 : plan.side / plan.rough;
 #pragma unroll 1
   for (int pass = 0; pass < plan.passes; ++pass) {
     const auto radix =
@@ -133,6 +159,7 @@ __device__ __forceinline__ void transform_bundle(const FourierPlan& plan) {
     pass_of_radix<back, 2, 3, 4, 5, 7, 8, 11, 13, 16>(plan, radix, apart);
     if (back) apart *= radix;
   }
+  if (back && plan.rough > 1) take_rough_pass();
   __syncthreads();
 }
 
@@ -254,13 +281,15 @@ __global__ void __launch_bounds__(fourier_threads, 3)
   columns.store();
 }
 
-/// The last is even, so that the waves that a row keeps lie together.
+/// The first is the product of the primes that have no butterfly, or 1. The last is even, so that
+/// the waves that a row keeps lie together.
 std::vector<int> radices_of(int side) {
-  std::vector<int> radices;
+  std::vector<int> radices{1};
   for (const int radix : {13, 11, 7, 5, 3}) {
     for (; side % radix == 0; side /= radix) radices.push_back(radix);
   }
   const int bits = std::countr_zero(static_cast<unsigned>(side)), passes = (bits + 3) / 4;
+  radices.front() = side >> bits;
   for (int pass = passes - 1; pass >= 0; --pass) radices.push_back(1 << (bits + pass) / passes);
   return radices;
 }
@@ -270,8 +299,11 @@ std::vector<int> radices_of(int side) {
 Fourier::Fourier(Cuda& device, int side)
     : device_(device), row_waves_{0}, circle_(to_device(device, circle_of(side))) {
   plan_.side = side;
-  for (const int radix : radices_of(side)) {
+  const std::vector<int> radices = radices_of(side);
+  plan_.rough = radices.front();
+  for (const int radix : std::span(radices).subspan(1))
     plan_.radices |= static_cast<std::uint64_t>(radix) << 5 * plan_.passes++;
+  for (const int radix : radices) {
     std::vector<int> finer;
     for (const int wave : row_waves_) {
       for (int k = 0; k < radix; ++k)
@@ -299,15 +331,18 @@ Fourier::Fourier(Cuda& device, int side)
   for (plan_.line_bits = 4;; --plan_.line_bits) {
     const int banks = 16 >> plan_.line_bits;
     plan_.pitch = side + (3 * banks - side % (2 * banks)) % (2 * banks);
-    if (plan_.line_bits == 0 || 8 * plan_.pitch << plan_.line_bits <= std::max(room_ / 3, 36 << 10))
-      break;
+    if (plan_.line_bits == 0 || shared_bytes() <= std::max(room_ / 3, 36 << 10)) break;
   }
+}
+
+int Fourier::shared_bytes() const {
+  return (plan_.rough > 1 ? 16 : 8) * plan_.pitch << plan_.line_bits;
 }
 
 template <class... Arguments>
 void Fourier::launch(void (*kernel)(FourierPlan, Arguments...), dim3 bundles,
                      std::type_identity_t<Arguments>... arguments) const {
-  const std::size_t bytes = sizeof(float2) * plan_.pitch << plan_.line_bits;
+  const std::size_t bytes = shared_bytes();
   // The limit belongs to the kernel, which other runs may share, so it is set to the most.
   if (bytes > device_.card().shared_memory_per_block) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room_),

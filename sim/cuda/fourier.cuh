@@ -13,6 +13,7 @@ namespace orrery::gpu {
 /// How a block transforms a bundle of complex lines in shared memory.
 struct FourierPlan {
   int side, passes;
+  int rough;  ///< The product of its prime factors above 13, which take one more, slower pass.
   int line_bits, pitch;   ///< A bundle has 2^line_bits lines, which begin so far apart.
   std::uint64_t radices;  ///< Five bits for each pass, from the lowest up.
   const float2* circle;
@@ -22,7 +23,7 @@ struct FourierPlan {
 
 class Fourier {
  public:
-  /// The side is even, and has no prime factor above 13.
+  /// The side is even.
   Fourier(Cuda& device, int side);
 
   /// The wave's index at each place along the two slower axes, whose digits are reversed.
@@ -46,6 +47,7 @@ class Fourier {
   template <class... Arguments>
   void launch(void (*kernel)(FourierPlan, Arguments...), dim3 bundles,
               std::type_identity_t<Arguments>... arguments) const;
+  int shared_bytes() const;
   dim3 bundles_of_rows() const;
   dim3 bundles_of_columns() const;
 

@@ -6,12 +6,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "sim/engine/bands.hpp"
 #include "sim/events/unresolved.hpp"
 #include "sim/model/fixed_field.hpp"
-#include "sim/model/hierarchy.hpp"
 #include "sim/model/softening.hpp"
 #include "sim/model/tolerance.hpp"
-#include "sim/physics/conic.hpp"
 
 namespace orrery {
 namespace {
@@ -35,28 +34,6 @@ double with_margin(double usual, double strict, double cheap) {
   return std::min(usual, std::max(strict, cheap));
 }
 
-/// Two bodies at some distance and relative speed.
-struct Approach {
-  double distance = 0, speed = 0;
-};
-
-/// The ground that a body covers on its two-body orbit about its primary.
-struct Band {
-  std::size_t primary = 0;
-  Approach nearest, farthest;
-  double eccentricity = 0, momentum = 0;
-  double per_axis = 0;  ///< The inverse of the semi-major axis, or 0 if it is not bound.
-  Vec3 pole;
-  double tide = 0;  ///< The sum of Gm / r³ over all other bodies.
-  double far_tide =
-      0;  ///< The same at conjunction, from all but its primary, and short of encounters.
-  double peak_tide = 0;          ///< The same, with each of those at its pericentre.
-  bool is_in_encounter = false;  ///< With a heavier body, so that its orbit is only a passing one.
-  double steady_for = INFINITY;  ///< The time in which the others could change this orbit.
-  /// Its speed among the others stays below `fastest` for the time `fastest_for`.
-  double fastest = 0, fastest_for = INFINITY;
-};
-
 class Forecast {
  public:
   Forecast(const Settings& method, std::span<const Mover> bodies, Allowance allowance)
@@ -66,31 +43,25 @@ class Forecast {
         allowance_(allowance.usual),
         strict_(allowance.strict),
         plain_turn_(2 / steps_per_radian(row_, allowance.usual)),
-        bands_(bodies.size()) {
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-      if (bodies[i].gm > 0) sources_.push_back(i);
-      total_gm_ += bodies[i].gm;
-    }
+        bands_(bodies, sign_of_time(method)) {
     for (const Force& force : method.forces)
       steepness_ = std::max(steepness_, force.row().steepness);
-    std::ranges::sort(sources_, [this](std::size_t a, std::size_t b) { return heavier(a, b); });
   }
 
   Outlook make(double time) {
     if (row_.block_steps) return make_for_block_steps();
     if (has_fixed_potential(method_.forces)) look_at_field(time);
     found_.unwatched_holds_for = found_.holds_for;
-    if (sources_.empty()) return found_;
-    find_bands();
+    if (bands_.sources().empty()) return found_;
     if (row_.kepler_drift) allow_for_chaos();
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      if (i != central()) look_at_pericentre(i);
-      for (const std::size_t j : sources_) {
+      if (i != bands_.central()) look_at_pericentre(i);
+      for (const std::size_t j : bands_.sources()) {
         if (j == i) break;
-        if (row_.kepler_drift && j == central()) {
+        if (row_.kepler_drift && j == bands_.central()) {
           look_at_orbit(i);
-        } else if (!row_.close_encounters ||
-                   (bands_[i].primary == central() && bands_[j].primary == central())) {
+        } else if (!row_.close_encounters || (bands_[i].primary == bands_.central() &&
+                                              bands_[j].primary == bands_.central())) {
           look_at_pair(i, j);
         }
       }
@@ -102,16 +73,15 @@ class Forecast {
  private:
   /// Each body chooses its own steps, so only what is tied to the whole step is bounded.
   Outlook make_for_block_steps() {
-    if (sources_.empty()) return found_;
-    find_bands();
+    if (bands_.sources().empty()) return found_;
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       if (row_.dt_only_synchronizes) {
-        if (i != central()) look_at_kicks(i);
+        if (i != bands_.central()) look_at_kicks(i);
         continue;
       }
-      for (const std::size_t j : sources_) {
+      for (const std::size_t j : bands_.sources()) {
         if (j == i) break;
-        if (softening_of(i, j) == 0) look_at_levels(i, j);
+        if (bands_.softening_of(i, j) == 0) look_at_levels(i, j);
       }
     }
     return found_;
@@ -131,7 +101,7 @@ class Forecast {
       const double turn = std::min(1.6 * std::pow(allowance_, 0.25), 0.2) * share_at_depth(depth);
       return std::ldexp(turn * at.distance / std::sqrt(speed2), static_cast<int>(method_.levels));
     };
-    const Approach present = now(i, j), nearest = nearest_alone(i, j);
+    const Approach present = bands_.now(i, j), nearest = bands_.nearest_alone(i, j);
     const double falling =
         present.distance / std::sqrt(present.speed * present.speed + 2 * gm / present.distance);
     const double lasting = step_at(nearest);
@@ -149,8 +119,8 @@ class Forecast {
   /// the pull and the turn's fourth power, and for a drag also as the squares of both.
   void look_at_kicks(std::size_t i) {
     const Band& band = bands_[i];
-    const Approach present = now(i, band.primary);
-    const double gm = bodies_[i].gm + bodies_[band.primary].gm, other = other_pull_on(i);
+    const Approach present = bands_.now(i, band.primary);
+    const double gm = bodies_[i].gm + bodies_[band.primary].gm, other = bands_.other_pull_on(i);
     const double share_now = other / (other + gm / (present.distance * present.distance));
     // A steep force counts as it will be at the pericentre, even if rounding hides it here.
     const double growth = std::pow(present.distance / band.nearest.distance, steepness_);
@@ -169,171 +139,23 @@ class Forecast {
     note(i, lasting, std::max(lasting, std::min(turn / 2, pass_turn) * radian), 0.05 * radian);
   }
 
-  std::size_t central() const { return sources_.front(); }
-
-  bool heavier(std::size_t a, std::size_t b) const {
-    return std::pair(bodies_[a].gm, b) > std::pair(bodies_[b].gm, a);
-  }
-
-  double softening_of(std::size_t i, std::size_t j) const {
-    return std::max(bodies_[i].softening, bodies_[j].softening);
-  }
-
-  Approach now(std::size_t i, std::size_t j) const {
-    const Vec3 d = bodies_[i].position - bodies_[j].position;
-    const double softening = softening_of(i, j);
-    return {std::sqrt(dot(d, d) + softening * softening),
-            norm(bodies_[i].velocity - bodies_[j].velocity)};
-  }
-
-  double tide_on(std::size_t i, std::size_t j) const {
-    const Vec3 d = bodies_[i].position - bodies_[j].position;
-    const double r2 = dot(d, d) + softening_of(i, j) * softening_of(i, j);
-    return bodies_[j].gm / (r2 * std::sqrt(r2));
-  }
-
-  void place_about(std::size_t i, std::size_t primary) {
-    const Vec3 x = bodies_[i].position - bodies_[primary].position;
-    const Vec3 v = bodies_[i].velocity - bodies_[primary].velocity;
-    const double mu = bodies_[i].gm + bodies_[primary].gm, r = norm(x);
-    const auto [least, momentum] = pericentre_of(x, v, mu);
-
-    Band& band = bands_[i];
-    band.primary = primary;
-    band.per_axis = std::max(2 / r - dot(v, v) / mu, 0.0);
-    band.pole = momentum > 0 ? cross(x, v) / momentum : Vec3{};
-    band.nearest = nearest_alone(i, primary);
-    band.farthest = {INFINITY, norm(v)};
-    band.eccentricity = 1;
-    if (band.per_axis > 0) {
-      const double farthest = std::max(2 / band.per_axis - least, band.nearest.distance);
-      band.farthest = {farthest, momentum / farthest};
-      band.eccentricity = 1 - least * band.per_axis;
-    } else if (sign_of_time(method_) * dot(x, v) > 0) {
-      band.nearest = now(i, primary);
-    }
-    band.momentum = momentum;
-  }
-
-  /// A body counts as the moon of the innermost of its `primaries` that holds its whole orbit.
-  void find_band(std::size_t i, BodyGroup primaries) {
-    bands_[i].is_in_encounter = primaries.size() > 1;
-    for (;; primaries.pop_back()) {
-      place_about(i, primaries.back());
-      const double reach = bands_[i].farthest.distance,
-                   gm = bodies_[i].gm + bodies_[primaries.back()].gm;
-      if (primaries.size() == 1 || tide_on(i, central()) * reach * reach * reach < 0.1 * gm) return;
-    }
-  }
-
-  void find_bands() {
-    State places;
-    for (const Mover& body : bodies_) {
-      places.mass.push_back(body.gm);
-      places.position.push_back(body.position);
-    }
-    const Hierarchy hierarchy(places);
-    bands_[central()].primary = central();
-    for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      if (i != central()) find_band(i, hierarchy.primaries(i));
-      for (const std::size_t j : sources_) bands_[i].tide += j != i ? tide_on(i, j) : 0;
-    }
-    for (const std::size_t i : sources_) {
-      if (i == central()) continue;
-      bound_changes(i);
-      widest_ = std::max(widest_, now(i, central()).distance);
-      if (bands_[i].primary == central()) recoil_ += share_of(i) * bands_[i].nearest.speed;
-    }
-    for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      if (bodies_[i].gm == 0) bound_changes(i);
-    }
-  }
-
-  /// After those of the body's primary.
-  void bound_changes(std::size_t i) {
-    Band& band = bands_[i];
-    const Band& above = bands_[band.primary];
-    const Approach present = now(i, band.primary);
-    const double distance = present.distance, speed = present.speed;
-    double disturbing = 0;
-    for (const std::size_t j : sources_) {
-      if (j == i || j == band.primary || bands_[j].primary == i) continue;
-      disturbing += tide_on(i, j);
-      const auto tide_from = [&](double radius) {
-        const double nearest = std::max(distance, radius - distance);
-        return bodies_[j].gm / (nearest * nearest * nearest);
-      };
-      const double radius = now(j, band.primary).distance;
-      band.far_tide += tide_from(radius);
-      band.peak_tide +=
-          tide_from(bands_[j].primary == band.primary ? bands_[j].nearest.distance : radius);
-    }
-    // This is the time in which their torque could take half of its angular momentum.
-    const double arm = band.per_axis > 0 ? band.farthest.distance : distance;
-    band.steady_for = disturbing > 0 ? band.momentum / (2 * disturbing * arm * arm) : INFINITY;
-    band.steady_for = std::min({band.steady_for, above.steady_for,
-                                0.05 * std::sqrt(band.tide) * distance / other_pull_on(i)});
-
-    const bool mild = band.nearest.speed <= 3 * speed;
-    band.fastest =
-        above.fastest + (mild ? band.nearest.speed : speed + 0.5 * distance * std::sqrt(band.tide));
-    band.fastest_for =
-        std::min(above.fastest_for, mild ? band.steady_for : 0.3 / std::sqrt(band.tide));
-  }
-
-  double other_pull_on(std::size_t i) const {
-    return norm(bodies_[i].other_pull - bodies_[bands_[i].primary].other_pull);
-  }
-
-  double share_of(std::size_t i) const { return bodies_[i].gm / total_gm_; }
-
-  /// The mutual Hill radius of two bodies with one primary, as a share of their distance from it.
-  double hill_share(std::size_t i, std::size_t j) const {
-    return std::cbrt((bodies_[i].gm + bodies_[j].gm) / (3 * bodies_[bands_[i].primary].gm));
-  }
-
   /// Planets that come within a few Hill radii of each other's orbits are chaotic, and then magnify
   /// the errors of every body.
   void allow_for_chaos() {
     double least = chaotic_gap;
-    for (const std::size_t i : sources_) {
-      for (const std::size_t j : sources_) {
+    for (const std::size_t i : bands_.sources()) {
+      for (const std::size_t j : bands_.sources()) {
         if (j == i) break;
-        if (j == central() || bands_[i].primary != central() || bands_[j].primary != central())
+        if (j == bands_.central() || bands_[i].primary != bands_.central() ||
+            bands_[j].primary != bands_.central())
           continue;
         const Band &a = bands_[i], &b = bands_[j];
         const double ratio = std::max({a.nearest.distance / b.farthest.distance,
                                        b.nearest.distance / a.farthest.distance, 1.0});
-        least = std::min(least, std::log(ratio) / hill_share(i, j));
+        least = std::min(least, std::log(ratio) / bands_.hill_share(i, j));
       }
     }
     allowance_ = std::max(strict_, allowance_ * std::pow(least / chaotic_gap, 6));
-  }
-
-  /// The closest and quickest that their orbits allow, with no distance if those come too near.
-  Approach closest(std::size_t i, std::size_t j) const {
-    Approach spread;
-    for (;;) {
-      if (heavier(i, j)) std::swap(i, j);
-      const Band &own = bands_[i], &other = bands_[j];
-      if (own.primary == j) {
-        return {own.nearest.distance - spread.distance, own.nearest.speed + spread.speed};
-      }
-      if (j != central() && own.primary == other.primary) break;
-      // A moon is taken as its planet, give or take its own orbit.
-      std::size_t& moon = j == central() || heavier(other.primary, own.primary) ? i : j;
-      spread.distance += bands_[moon].farthest.distance;
-      spread.speed += bands_[moon].nearest.speed;
-      moon = bands_[moon].primary;
-    }
-    if (bands_[i].nearest.distance > bands_[j].nearest.distance) std::swap(i, j);
-    const Band &inner = bands_[i], &outer = bands_[j];
-    const double gap = outer.nearest.distance - inner.farthest.distance - spread.distance;
-    if (!(gap > 2 * hill_share(i, j) * outer.nearest.distance)) return {};
-    const double v = inner.nearest.speed, w = outer.nearest.speed;
-    const double radial = (inner.eccentricity + outer.eccentricity) * std::min(v, w);
-    const double across2 = v * v + w * w - 2 * v * w * dot(inner.pole, outer.pole);
-    return {gap, std::sqrt(std::abs(across2) + radial * radial) + spread.speed};
   }
 
   /// The map's error that no corrector removes goes as the square of a kick: against the speed
@@ -362,18 +184,20 @@ class Forecast {
 
   void look_at_pair(std::size_t i, std::size_t j) {
     const double gm = bodies_[i].gm + bodies_[j].gm;
-    const double orbital_speed2 = row_.kepler_drift ? total_gm_ / now(j, central()).distance : 0;
+    const double orbital_speed2 =
+        row_.kepler_drift ? bands_.total_gm() / bands_.now(j, bands_.central()).distance : 0;
     // Of an encounter that it follows, hybrid's kicks take only the fringe: from some Hill radii
     // out for a slow one, and from further out for a quick one.
-    const double radius = row_.close_encounters ? now(j, central()).distance : 0,
+    const double radius = row_.close_encounters ? bands_.now(j, bands_.central()).distance : 0,
                  fringe = radius / 4;
-    const double hill = radius > 0 ? radius * std::cbrt(gm / (3 * total_gm_)) : 0;
-    const Approach worst = closest(i, j), present = now(i, j);
+    const double hill = radius > 0 ? radius * std::cbrt(gm / (3 * bands_.total_gm())) : 0;
+    const Approach worst = bands_.closest(i, j), present = bands_.now(i, j);
     const Band &own = bands_[i], &other = bands_[j];
     const bool planets =
-        row_.kepler_drift && own.primary == central() && other.primary == central();
+        row_.kepler_drift && own.primary == bands_.central() && other.primary == bands_.central();
     // A pass magnifies most the errors on the way to it, where the steps are still few.
-    const double radian = planets ? total_gm_ / (orbital_speed2 * std::sqrt(orbital_speed2)) : 0;
+    const double radian =
+        planets ? bands_.total_gm() / (orbital_speed2 * std::sqrt(orbital_speed2)) : 0;
     const double cheap = planets && !(worst.distance > 0) ? radian / spare_steps_to_pass : INFINITY;
     // Two planets that linger together under hybrid gain nothing from steps below this.
     const double shortest = 3 * std::sqrt(strict_) * radian;
@@ -410,30 +234,20 @@ class Forecast {
     note(i, std::min(lasting, step), step, holds_for, planets);
     if (holds_for >= found_.unwatched_holds_for) return;
     // The watch would see a heavy pair fall together, though too late if it is headed so already.
-    const bool watched =
-        !row_.kepler_drift && gm > 0.01 * total_gm_ && step_at(nearest_alone(i, j)) >= method_.dt;
+    const bool watched = !row_.kepler_drift && gm > 0.01 * bands_.total_gm() &&
+                         step_at(bands_.nearest_alone(i, j)) >= method_.dt;
     found_.unwatched_holds_for = std::fmin(
         found_.unwatched_holds_for,
         std::max(holds_for,
                  watched ? 8 * r / std::sqrt(gm / r + present.speed * present.speed) : 0));
   }
 
-  /// Where two bodies would be nearest if they were left alone.
-  Approach nearest_alone(std::size_t i, std::size_t j) const {
-    const Vec3 x = bodies_[i].position - bodies_[j].position,
-               v = bodies_[i].velocity - bodies_[j].velocity;
-    const double mu = bodies_[i].gm + bodies_[j].gm, r = norm(x);
-    const double nearest =
-        std::max({pericentre_of(x, v, mu).distance, softening_of(i, j), 1e-12 * r});
-    return {nearest, std::sqrt(dot(v, v) + 2 * mu * std::max(1 / nearest - 1 / r, 0.0))};
-  }
-
   /// The part of the central body's speed that hybrid could spare this body.
   double slow_recoil(std::size_t i) const {
-    double speed = share_of(i) * bands_[i].nearest.speed;
-    for (const std::size_t j : sources_) {
-      if (j != i && j != central() && bands_[j].per_axis < bands_[i].per_axis / 2)
-        speed += share_of(j) * bands_[j].nearest.speed;
+    double speed = bands_.share_of(i) * bands_[i].nearest.speed;
+    for (const std::size_t j : bands_.sources()) {
+      if (j != i && j != bands_.central() && bands_[j].per_axis < bands_[i].per_axis / 2)
+        speed += bands_.share_of(j) * bands_[j].nearest.speed;
     }
     return speed;
   }
@@ -468,16 +282,18 @@ class Forecast {
   void look_at_orbit(std::size_t i) {
     const Band& band = bands_[i];
     const bool has_mass = bodies_[i].gm > 0;
-    const bool forced = !method_.forces.empty() || softening_of(i, central()) > 0;
-    if (band.primary != central() || (!forced && sources_.size() <= (has_mass ? 2 : 1))) return;
-    const double mu = bodies_[central()].gm + bodies_[i].gm;
+    const bool forced = !method_.forces.empty() || bands_.softening_of(i, bands_.central()) > 0;
+    if (band.primary != bands_.central() ||
+        (!forced && bands_.sources().size() <= (has_mass ? 2 : 1)))
+      return;
+    const double mu = bodies_[bands_.central()].gm + bodies_[i].gm;
     const double radian = 1 / (band.per_axis * std::sqrt(mu * band.per_axis)),
                  mean = orbit_turn * radian;
-    const double others = std::abs(recoil_ - share_of(i) * band.nearest.speed);
-    const Approach present = now(i, central());
+    const double others = std::abs(bands_.recoil() - bands_.share_of(i) * band.nearest.speed);
+    const Approach present = bands_.now(i, bands_.central());
     const double size = band.per_axis > 0 ? 1 / band.per_axis : present.distance;
     // The kicks' error goes as the other forces' share of the pull, and as the turn's square.
-    const double other = other_pull_on(i) * present.distance * present.distance / mu;
+    const double other = bands_.other_pull_on(i) * present.distance * present.distance / mu;
     const auto step_at = [&](const Approach& at, double turn, double recoil, double allowance) {
       const double r = at.distance, speed = std::max(at.speed, std::sqrt(mu / r));
       const double forced_turn = std::sqrt(4 * allowance * r / (other * size));
@@ -487,7 +303,8 @@ class Forecast {
     if (row_.close_encounters && band.is_in_encounter) return;
     if (row_.close_encounters && !forced) {
       const double with_jumps = step_at(band.nearest, 0.75, slow_recoil(i), allowance_ / 2);
-      const double without = std::min(mean, step_without_jumps(band, std::min(size, widest_), mu));
+      const double without =
+          std::min(mean, step_without_jumps(band, std::min(size, bands_.widest()), mu));
       // The jumps keep the map symplectic, which is worth several times as many steps.
       const double step = without > 6 * with_jumps ? without : with_jumps;
       return note(i, step, step, std::max(band.steady_for, 64 * method_.dt));
@@ -510,14 +327,14 @@ class Forecast {
 
   void look_at_pericentre(std::size_t i) {
     const Band& band = bands_[i];
-    const bool drifts = row_.kepler_drift && band.primary == central();
+    const bool drifts = row_.kepler_drift && band.primary == bands_.central();
     // Kepler's orbits are exact, but for the jump that one planet gives another.
-    if (drifts && (bodies_[i].gm == 0 || sources_.size() <= 2)) return;
+    if (drifts && (bodies_[i].gm == 0 || bands_.sources().size() <= 2)) return;
     const double turn = drifts ? row_.largest_central_turn : row_.largest_turn;
     double step = turn * band.nearest.distance / band.nearest.speed;
     // Encounters and pericentres are taken apart, so only a whole orbit can be too quick.
     if (row_.close_encounters) {
-      const double radian = 1 / (band.per_axis * std::sqrt(total_gm_ * band.per_axis));
+      const double radian = 1 / (band.per_axis * std::sqrt(bands_.total_gm() * band.per_axis));
       step = drifts && !band.is_in_encounter ? turn * radian : INFINITY;
     }
     found_.unwarned_step = std::fmin(found_.unwarned_step, step);
@@ -553,12 +370,8 @@ class Forecast {
   const IntegratorRow& row_;
   std::span<const Mover> bodies_;
   double allowance_, strict_, plain_turn_;
-  std::vector<std::size_t> sources_;  ///< The heaviest first.
-  std::vector<Band> bands_;
-  double total_gm_ = 0;
+  Bands bands_;
   double steepness_ = 0;  ///< Of the steepest force.
-  double recoil_ = 0;     ///< The greatest speed of the central body.
-  double widest_ = 0;     ///< The distance of the farthest body with mass.
   Outlook found_;
 };
 

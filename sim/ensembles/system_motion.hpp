@@ -141,7 +141,8 @@ struct SystemMotion {
 
   ORRERY_KERNEL ForceRequest<double> request_for(double elapsed, const double* position,
                                                  const double* velocity) const {
-    return {member.course.time + elapsed,
+    return {{},
+            member.course.time + elapsed,
             bodies(position, row.gm),
             velocity,
             row.mass,
@@ -207,8 +208,14 @@ struct SystemMotion {
                                                 const double* velocity) const {
     if (!model.varied) return add_laws(request_for(elapsed, position, velocity));
     Varied* total = as_duals(sum, 2);
-    add_laws(ForceRequest<Varied>{member.course.time + elapsed, varied_bodies(position, row.gm),
-                                  as_duals(velocity, 1), row.mass, 1, total, row.coefficients,
+    add_laws(ForceRequest<Varied>{{},
+                                  member.course.time + elapsed,
+                                  varied_bodies(position, row.gm),
+                                  as_duals(velocity, 1),
+                                  row.mass,
+                                  1,
+                                  total,
+                                  row.coefficients,
                                   reinterpret_cast<Varied*>(room)});
     for (int i = 0; i < model.bodies; ++i) store_varied(i, load_vector(total, model.bodies, i));
   }

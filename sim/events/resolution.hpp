@@ -188,7 +188,7 @@ class ResolutionWatch {
                                drift.x,
                                drift.y,
                                drift.z};
-    if (integrator_.memory_arrays > 0) return values;  // these remember their own kicks
+    if (integrator_.memory_planes() > 0) return values;  // these remember their own kicks
     const std::vector<WatchRecord> records = to_host(device_, kicks_.records, watched());
     const double unit = state_.scale().acceleration();
     for (std::size_t i = 0; i < records.size(); ++i) {

@@ -52,9 +52,25 @@ struct Accelerations {
   }
 };
 
+/// The bodies that forces are wanted for.
+struct Targets {
+  /// If there is such a list, what a term gives the other bodies is not looked at.
+  const Slot* active = nullptr;
+  int active_count = 0;
+  /// The bodies have moved so little since the last request that its tree may serve again.
+  bool follows_closely = false;
+
+  ORRERY_HOST_DEVICE std::size_t targets_among(std::size_t bodies) const {
+    return active != nullptr ? active_count : bodies;
+  }
+  ORRERY_HOST_DEVICE std::size_t target(std::size_t k) const {
+    return active != nullptr ? active[k] : k;
+  }
+};
+
 /// The bodies at one moment, in the device's memory and the units of the Scale.
 template <class Real>
-struct ForceRequest {
+struct ForceRequest : Targets {
   double time = 0;
   Bodies<Real> bodies;
   const Real* velocity = nullptr;  ///< Out of date unless the integrator serves such forces.
@@ -63,18 +79,8 @@ struct ForceRequest {
   Real* sum = nullptr;             ///< Room for the accelerations.
   const Coefficients* coefficients = nullptr;  ///< Null if the bodies have none.
   Real* work = nullptr;                        ///< Room for a law's `work_per_source`.
-  /// If there is such a list, what a term gives the other bodies is not looked at.
-  const Slot* active = nullptr;
-  int active_count = 0;
-  /// The bodies have moved so little since the last request that its tree may serve again.
-  bool follows_closely = false;
 
-  ORRERY_HOST_DEVICE std::size_t targets() const {
-    return active != nullptr ? active_count : bodies.count;
-  }
-  ORRERY_HOST_DEVICE std::size_t target(std::size_t k) const {
-    return active != nullptr ? active[k] : k;
-  }
+  ORRERY_HOST_DEVICE std::size_t targets() const { return targets_among(bodies.count); }
 
   /// Sets body `i`'s entry of `sum` to what the earlier terms gave it, plus a share.
   ORRERY_HOST_DEVICE void add(std::size_t i, Accelerations<Real> so_far,
@@ -87,13 +93,6 @@ struct ForceRequest {
 
 /// Some bodies' slots, in the device's memory.
 using ActiveBodies = std::span<const Slot>;
-
-/// Those three members of a ForceRequest that say which bodies it is for.
-struct Targets {
-  const Slot* active = nullptr;
-  int active_count = 0;
-  bool follows_closely = false;
-};
 
 /// One of the forces that add up. Its results depend on no earlier request, unless this one
 /// `follows_closely`.

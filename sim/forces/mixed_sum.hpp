@@ -24,7 +24,7 @@ class MixedSum final : public DirectSolver<D, double> {
   Accelerations<double> add(const ForceRequest<double>& request,
                             Accelerations<double> /*so_far*/) override {
     if (this->has_few_active(request)) return this->sum_for_active(request);
-    const Accelerations<float> sums = single_->add({0, narrowed(request.bodies)}, {});
+    const Accelerations<float> sums = single_->add({{}, 0, narrowed(request.bodies)}, {});
     widen(sums, request.bodies.count, 0, request.bodies.count, result_.data());
     return {result_.data()};
   }

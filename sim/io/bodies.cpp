@@ -19,6 +19,7 @@
 #include "sim/model/dates.hpp"
 #include "sim/model/softening.hpp"
 #include "sim/model/validation.hpp"
+#include "sim/physics/gravity.hpp"
 
 namespace orrery {
 namespace {
@@ -112,6 +113,10 @@ void take_box(const BoxReading& box, const UnitSizes& sizes, Scene& scene) {
   scene.settings = overridden(scene.settings, {{"box", fmt::format("{:.14g}", side)},
                                                {"cosmology", cosmology_text(box.cosmology)}});
   scene.state.time = universe_of(box.cosmology).at_scale(box.a).time;
+  for (Vec3& position : scene.state.position) {
+    for (int axis = 0; axis < 3; ++axis)
+      position[axis] = within_period(position[axis], scene.settings.box);
+  }
   scene.view.colour_by = ColourBy::density;
 }
 

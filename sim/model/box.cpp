@@ -96,6 +96,8 @@ int mesh_side(std::size_t bodies) {
   const int lattice = std::max(1, static_cast<int>(std::lround(std::cbrt(bodies))));
   int side = 2 * lattice;
   while (side < 32) side += 2 * lattice;
+  // A lattice would beat against any other mesh, and make long waves that are not there.
+  if (std::size_t{1} * lattice * lattice * lattice == bodies) return side;
   while (!is_quick(side)) side += 2;
   return side;
 }
@@ -154,7 +156,7 @@ std::string age_text(const Settings& settings, double time) {
 std::string epoch_text(const Settings& settings, double time) {
   if (time == 0) return "";
   const double redshift = std::round(1e3 * epoch_of(settings, time).redshift()) / 1e3 + 0.0;
-  return fmt::format("z = {:.3g}, {}", redshift, age_text(settings, time));
+  return fmt::format("z = {:.{}g}, {}", redshift, redshift < 999 ? 3 : 4, age_text(settings, time));
 }
 
 bool names_epoch(std::string_view text) {

@@ -48,6 +48,11 @@ double longest_step_in_box(const Settings& settings, std::size_t bodies);
 /// The whole step at this time: `dt`, or less while the box expands quickly.
 double whole_step(const Settings& settings, double time);
 
+inline constexpr const char* warning_of_box_going_back =
+    "A box that shrinks magnifies every small error, so it will not return to a smooth start. "
+    "Trust it "
+    "only for a short way back.";
+
 /// Throws InputError unless the units, the time, the mass and the softening suit the box.
 void require_sound_box(const State& state, const Settings& settings);
 

@@ -36,7 +36,7 @@ double engine_bytes_per_body(const Settings& settings) {
   const bool own_lengths = settings.own_softening || !settings.component_softening.empty() ||
                            settings.softening_law == SofteningLaw::spline;
   // Counted in numbers of the run's precision, and in other bytes.
-  double numbers = 3 * (2 * (2 + integrator.memory_arrays) + work_arrays_of(settings));
+  double numbers = 2 * (6 + integrator.memory_planes()) + 3 * work_arrays_of(settings);
   double bytes = 4;
   const int constant_numbers = own_lengths ? 2 : 1;
   const int constant_bytes = finds_contacts(settings) ? 36 : 28;

@@ -7,6 +7,8 @@
 namespace orrery {
 
 std::string energy_cures(const Settings& settings) {
+  // No step is short enough to mend what a mesh blurs.
+  if (settings.solver == SolverKind::mesh) return "--solver tree, or more bodies";
   if (integrator_of(settings).block_steps || settings.box > 0) return "a smaller --eta or --dt";
   std::vector<std::string> cures;
   const bool adaptive = integrator_of(settings).adaptive;

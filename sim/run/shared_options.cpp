@@ -275,6 +275,7 @@ Goal goal_from(const Arguments& arguments, Scene& scene) {
   if (const auto steps = arguments.integer("--steps", non_negative)) return {.steps = *steps};
   const double until = until_from(arguments, scene);
   head_for(until, arguments, scene);
+  if (scene.settings.box > 0 && until < scene.state.time) print_note(warning_of_box_going_back);
   refuse_passes_of_joint_earth(scene, until);
   return {.until = until};
 }

@@ -150,6 +150,18 @@ def test_a_stretched_box_is_refused(orrery, option):
     assert "periodic cube" in orrery("info", name, status=2).stderr
 
 
+def test_a_snapshots_bodies_come_into_its_box(orrery):
+    places = np.indices((2, 2, 2)).reshape(3, -1).T * 5.0 + 1
+    name = snapshot(orrery, {"Header": GADGET}, places=places + [10, -10, 0])
+    states = observed(orrery, name, "--states", "--at", "z=3")
+    assert np.column_stack([states[axis] for axis in "xyz"]) == pytest.approx(places, abs=1e-5)
+
+
+def test_a_box_that_goes_back_gets_a_note(orrery):
+    assert "smooth start" in orrery("run", *SMALL, "--until", "z=55").stderr
+    assert "smooth start" not in orrery("run", *SMALL, "--until", "z=45").stderr
+
+
 def test_gas_stays_gas_in_a_snapshot(orrery, tmp_path):
     with h5py.File(tmp_path / snapshot(orrery, {"Header": GADGET}), "a") as file:
         file.move("PartType1", "PartType0")

@@ -241,3 +241,9 @@ def test_set_and_date_hold_in_every_member_of_a_sweep(orrery, tmp_path):
             member = file["final/position"][1]
         for row, position in zip(alone, member, strict=True):
             assert math.dist(place(row), position) < 1e-9
+
+
+def test_orbits_that_are_seen_face_on_get_a_note(orrery):
+    asked = ("observe", "51-pegasi", "--velocities", "--for", 2, "--interval", 1)
+    assert "face-on" in orrery(*asked).stderr
+    assert "face-on" not in orrery(*asked, "--observer", "1,0,0").stderr

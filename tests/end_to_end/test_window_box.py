@@ -4,6 +4,7 @@ import os
 import tomllib
 
 import numpy as np
+import pytest
 from test_render import frames_of
 
 BOX = ("cosmic-web", "--bodies", 1728, "--solver", "mesh", "--threads", 1)
@@ -22,6 +23,8 @@ def test_the_panel_sets_the_view_of_a_box_and_a_saved_scene_keeps_it(orrery, vie
         window.press("space")
         window.wait_until(lambda status: status["step"] > 5)
         assert not any(message["error"] for message in window["messages"])
+        window.press("x")
+        window.wait_until(lambda status: "go on expanding" in str(status["messages"]))
     kept = tomllib.loads(saved.read_text())["view"]
     assert kept["colour_by"] == "density"
     assert all(kept[key] == box[key] for key in ("expanding", "slice", "flight"))
@@ -48,10 +51,12 @@ def test_each_flag_changes_the_picture_of_a_box(orrery):
 
 def test_a_box_looks_the_same_without_compute_shaders(orrery):
     orrery("run", *BOX, "--until", "z=1", "--output", "web.h5")
-    pictures = []
+    pictures, last = [], ("--until", "z=1")
     for name, hidden in (("computed.png", ""), ("drawn.png", "-GL_ARB_compute_shader")):
         environment = os.environ | {"MESA_EXTENSION_OVERRIDE": hidden}
-        orrery("render", "web.h5", *PICTURE, "--until", "z=1", "--output", name, env=environment)
+        done = orrery("render", "web.h5", *PICTURE, *last, "--output", name, env=environment)
+        if "NVIDIA" in done.stdout + done.stderr:
+            pytest.skip("only Mesa can hide an extension")
         pictures.append(frames_of(orrery.folder / name)[0].astype(int))
     assert pictures[0].max() > 150
     assert np.abs(pictures[0] - pictures[1]).max() <= 3

@@ -8,6 +8,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/translation.hpp"
 #include "sim/events/stops.hpp"
+#include "sim/model/box.hpp"
 #include "sim/model/softening.hpp"
 #include "sim/scenes/chooser.hpp"
 
@@ -99,6 +100,7 @@ Overrides LiveRun::change(const Overrides& settings) {
   meter_ = {};
   monitor_.restart(runs_, std::optional(monitor_.baseline()));
   if (turning) turn_around();
+  if (turning && wanted.box > 0 && sign() < 0) notices_.tell(warning_of_box_going_back);
   Overrides changed = differences(before, this->settings());
   if (!changed.empty()) monitor_.mark(time(), label_of_changes(changed));
   if (recording_) recording_->note_settings(runs_.original());

@@ -130,7 +130,12 @@ std::string apply(const DeleteBody& edit, State& state, const Settings& /*settin
   return "deleted";
 }
 
-std::string apply(const ReverseTime& /*edit*/, State& state, const Settings& /*settings*/) {
+std::string apply(const ReverseTime& /*edit*/, State& state, const Settings& settings) {
+  if (settings.box > 0) {
+    throw InputError(
+        "a box would go on expanding with its velocities reversed; set the Run tab's Direction to "
+        "backward");
+  }
   for (Vec3& velocity : state.velocity) velocity = -velocity;
   return "reversed";
 }

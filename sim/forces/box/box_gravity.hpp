@@ -129,6 +129,10 @@ class BoxGravity final : public SplitGravity<D, Real> {
       cell.centre *= cutoff_;
       cell.side *= cutoff_;
     }
+    // The root is larger than the box.
+    std::erase_if(found, [&](const TreeCell& cell) {
+      return std::max({cell.centre.x, cell.centre.y, cell.centre.z}) > bodies.period;
+    });
     return found;
   }
 

@@ -21,9 +21,9 @@ class NearWalk {
       const int index = targets.first + (lane < targets.count ? lane : 0);
       const PointMass<float> body = walk.bodies[index];
       own_.include({{body.x, body.y, body.z}, {body.x, body.y, body.z}});
-      widest2_ = greater(widest2_, spline_radius2(tree::softening2_of_body(walk, index)));
+      widest2_ = greater(widest2_, spline_radius2(walk.softening2_of_body(index)));
       x[lane] = body.x, y[lane] = body.y, z[lane] = body.z;
-      inverse_h[lane] = inverse_spline_radius(tree::softening2_of_body(walk, index));
+      inverse_h[lane] = inverse_spline_radius(walk.softening2_of_body(index));
     }
     places_ = Vector{Kernel::load(x), Kernel::load(y), Kernel::load(z)};
     near_.inverse_h = Kernel::load(inverse_h);
@@ -59,8 +59,7 @@ class NearWalk {
       const bool whole = tree::is_taken_whole(walk_, index, cell.bodies.count, own);
       if (!whole && cell.children.any()) {
         waiting[++depth] = tree::Range{cell.children.first(), cell.children.count()};
-      } else if (apart2 <
-                 greater(widest2_, spline_radius2(tree::softening_of_cell(walk_, index).most))) {
+      } else if (apart2 < greater(widest2_, spline_radius2(walk_.softening_of_cell(index).most))) {
         whole ? add_cell<true>(index, from) : add_bodies<true>(cell.bodies, from);
       } else {
         whole ? add_cell<false>(index, from) : add_bodies<false>(cell.bodies, from);
@@ -78,15 +77,14 @@ class NearWalk {
     for (int j = bodies.first; j < bodies.first + bodies.count; ++j) {
       const PointMass<float> body = walk_.bodies[j];
       near_.template add_body<softened>(toward(body, from), body.gm,
-                                        inverse_spline_radius(tree::softening2_of_body(walk_, j)));
+                                        inverse_spline_radius(walk_.softening2_of_body(j)));
     }
   }
 
   template <bool softened>
   void add_cell(int index, const Vector& from) {
-    near_.template add_cell<softened>(
-        toward(walk_.reaches[index], from), walk_.moments[index],
-        inverse_spline_radius(tree::softening_of_cell(walk_, index).mean));
+    near_.template add_cell<softened>(toward(walk_.reaches[index], from), walk_.moments[index],
+                                      inverse_spline_radius(walk_.softening_of_cell(index).mean));
   }
 
   const tree::Walk<float>& walk_;

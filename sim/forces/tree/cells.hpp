@@ -177,6 +177,15 @@ struct Walk {
   ORRERY_HOST_DEVICE Real softening2_of_cell(int index) const {
     return law == Softening::shared ? softening2 : cell_softening[index].mean;
   }
+
+  // For a walk that is not compiled for each law.
+  ORRERY_HOST_DEVICE Real softening2_of_body(int index) const {
+    return law == Softening::shared ? softening2 : body_softening2[index];
+  }
+  ORRERY_HOST_DEVICE CellSoftening<Real> softening_of_cell(int index) const {
+    return law == Softening::shared ? CellSoftening<Real>{softening2, softening2, softening2}
+                                    : cell_softening[index];
+  }
 };
 
 /// What a group measures places from when it chooses and expands cells. Split bodies take one of

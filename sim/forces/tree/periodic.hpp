@@ -30,19 +30,6 @@ ORRERY_HOST_DEVICE inline float gap2(const Box<float>& a, const Box<float>& b) {
   return dot(gap, gap);
 }
 
-// Equal lengths of softening have no lists.
-
-ORRERY_HOST_DEVICE inline float softening2_of_body(const Walk<float>& walk, int index) {
-  return walk.law == Softening::shared ? walk.softening2 : walk.body_softening2[index];
-}
-
-ORRERY_HOST_DEVICE inline CellSoftening<float> softening_of_cell(const Walk<float>& walk,
-                                                                 int index) {
-  const float all = walk.softening2;
-  return walk.law == Softening::shared ? CellSoftening<float>{all, all, all}
-                                       : walk.cell_softening[index];
-}
-
 /// On an early lattice the pulls nearly cancel and the cells' errors do not, so only cells that are
 /// far smaller than its spacing are taken whole. A cell from another rank may list no bodies.
 ORRERY_HOST_DEVICE inline bool is_compact(const Walk<float>& walk, int index, int bodies) {

@@ -23,8 +23,7 @@ class TreeSolver final : public MutualGravity<D, Real> {
 
   Accelerations<Real> add(const ForceRequest<Real>& request,
                           Accelerations<Real> /*so_far*/) override {
-    sum_.pulls(request.bodies, {request.active, request.active_count, request.follows_closely},
-               result_.data());
+    sum_.pulls(request.bodies, request, result_.data());
     return {result_.data()};
   }
 

@@ -100,7 +100,7 @@ class TreeSum {
   /// move. A new tree is worth its cost once the old one has served enough of them.
   template <class Sources>
   WalkAndRegions<Real> for_targets(const Sources& bodies, const Targets& targets) {
-    const std::size_t count = targets.active != nullptr ? targets.active_count : bodies.count;
+    const std::size_t count = targets.targets_among(bodies.count);
     const std::size_t worth = bodies.count / 2 + least_build_;
     const bool reused = targets.follows_closely && served_ && *served_ + count < worth;
     if (targets.active == nullptr && !reused) return for_all(bodies);

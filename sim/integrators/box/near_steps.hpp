@@ -96,7 +96,7 @@ class NearSteps {
         targets = targets_from(count, level, !first);
       }
       gravity.near_pulls(motion.bodies(), targets, pulls);
-      motion.forces.count_evaluation_of(last ? count : targets.active_count);
+      motion.forces.count_evaluation_of(targets.targets_among(count));
       in_use = kick(motion, kicks_at(now), targets, true, !last, level);
     }
   }
@@ -121,12 +121,9 @@ class NearSteps {
   /// Returns the deepest level in use.
   int kick(Motion<D, Real>& motion, NearKicks<Real> kicks, Targets targets, bool closes, bool opens,
            int least) {
-    const Slot* active = targets.active;
     return motion.forces.greatest(motion.device.reduce(
-        active != nullptr ? targets.active_count : motion.body_count(), least,
-        [=] ORRERY_KERNEL(std::size_t k) {
-          return kicks(active != nullptr ? active[k] : k, closes, opens, least);
-        },
+        targets.targets_among(motion.body_count()), least,
+        [=] ORRERY_KERNEL(std::size_t k) { return kicks(targets.target(k), closes, opens, least); },
         Greatest{}));
   }
 

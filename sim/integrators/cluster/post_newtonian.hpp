@@ -23,7 +23,7 @@ struct FewStars {
   /// Sets what the laws add to the accelerations of the first `targets`.
   ORRERY_HOST_DEVICE void accelerations(const PostNewtonian& laws, double softening2, Vec3* a,
                                         int targets) const {
-    const ForceRequest<double> request{0, Bodies<double>{x, gm, count, count, softening2}, v};
+    const ForceRequest<double> request{{}, 0, Bodies<double>{x, gm, count, count, softening2}, v};
     Relativity::Field<double> fields[most];
     for (int i = 0; laws.per_c2 != 0 && i < count; ++i)
       fields[i] = Relativity::field_at(request.bodies, i);

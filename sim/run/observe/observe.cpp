@@ -153,13 +153,13 @@ std::string velocities_text(const Arguments& arguments, const Timeline& timeline
   const double factor = sized ? 1e3 * speed_factor(scene) : 1;
   // The frame of a planetary system is arbitrary, and its drift would be an instrument's offset.
   const Vec3 drift = centre_of_system(scene.state, scene.settings).velocity;
-  const auto moves_across = [&](const Vec3& velocity) {
-    return dot(velocity - drift, toward) == 0;
+  const auto is_flat = [&](const std::vector<Vec3>& vectors) {
+    return std::ranges::all_of(
+        vectors, [&](const Vec3& one) { return dot(one - vectors.front(), toward) == 0; });
   };
-  if (std::ranges::all_of(scene.state.velocity, moves_across))
+  if (is_flat(scene.state.position) && is_flat(scene.state.velocity))
     print_note(
-        "At the start nothing moves along the line of sight; for orbits seen face-on, try "
-        "--observer 1,0,0.");
+        "The orbits are seen face-on, and show no velocity; give an --observer in their plane.");
   const auto cells = [&](const State& state, std::size_t body) {
     return fmt::format(",{:.12g}", 0.0 - factor * dot(state.velocity[body] - drift, toward));
   };

@@ -158,6 +158,23 @@ TEST_ON_EACH_DEVICE("a plane wave in a box grows as Zel'dovich says") {
   }
 }
 
+TEST_ON_EACH_DEVICE("an even lattice of any side has no pull and no long waves") {
+  const Settings settings = box_settings(device, {});
+  for (const int side : {17, 19}) {
+    State state{.time = age_at(settings, 1)};
+    for (int n = 0; n < side * side * side; ++n) {
+      const Vector3<int> point{n % side, n / side % side, n / side / side};
+      state.add(mass_of_box(settings) / (side * side * side),
+                vector_cast<double>(point) * (settings.box / side), {});
+    }
+    const double of_neighbour = settings.G * state.mass.front() * std::pow(side / settings.box, 2);
+    const auto is_still = [&](const Vec3& pull) { return norm(pull) < 1e-4 * of_neighbour; };
+    CHECK(std::ranges::all_of(make_simulation(settings, state)->accelerations(), is_still));
+    const std::vector<PowerBin> bins = power_spectrum(state, settings);
+    for (int k = 0; k < side / 2; ++k) CHECK(bins[k].power < 1e-11 * std::pow(settings.box, 3));
+  }
+}
+
 TEST_ON_EACH_DEVICE("a box keeps Layzer and Irvine's energy and goes on to the same bits") {
   const Scene scene =
       load_source({.name = "cosmic-web",
@@ -241,8 +258,9 @@ TEST_ON_EACH_DEVICE("a box's power spectrum is that of the sum over its bodies")
 }
 
 TEST_ON_EACH_DEVICE("a box's pulls on any mesh are those of the CPU at a tight angle") {
-  // Their meshes have every prime factor, and the last has crowded tiles.
-  for (const std::size_t count : {13 * 13 * 13, 11 * 11 * 11, 21 * 21 * 21, 25 * 25 * 25}) {
+  // Their meshes have every prime factor up to 17, and the last has crowded tiles.
+  for (const std::size_t count :
+       {13 * 13 * 13, 11 * 11 * 11, 17 * 17 * 17, 21 * 21 * 21, 25 * 25 * 25}) {
     if (device == DeviceKind::cpu && count > 2000) continue;
     for (const char* solver : {"mesh", "tree"}) {
       INFO(count << " bodies, " << std::string(solver));

@@ -23,6 +23,10 @@ struct NearSpan {
   double strength_at(double tau) const {
     return strength[0] + tau * (strength[1] + tau * (strength[2] + tau * strength[3]));
   }
+  /// The comoving pulls grow about as the scale factor does, and are multiplied by it.
+  double growth_rate_at(double tau) const {
+    return 2 * (strength[1] + tau * (2 * strength[2] + tau * 3 * strength[3])) / strength_at(tau);
+  }
 };
 
 /// The kicks at one moment.
@@ -33,26 +37,32 @@ struct NearKicks {
   const float* pulls;
   std::uint8_t* levels;
   Real unit, whole_step, eta;
+  Real growth_rate;  ///< Of a usual pull.
   int deepest;
 
   ORRERY_HOST_DEVICE Real step_at(int level) const {
     return whole_step / static_cast<Real>(1 << level);
   }
 
+  /// Of the kick at one end of a step that lasts so long from there. It follows a growing pull.
+  ORRERY_HOST_DEVICE Real kick_span(Real step) const {
+    return step / 2 * (1 + growth_rate * step / 3);
+  }
+
   /// Ends the body's step if it `closes`, and begins the next at level `least` or deeper if it
-  /// `opens`. A step is at most √(2ηε / a), as in GADGET. Returns its level.
+  /// `opens`. A step is at most √(ηε / a). Returns its level.
   ORRERY_HOST_DEVICE int operator()(std::size_t i, bool closes, bool opens, int least) const {
     const Vector3<Real> a = vector_cast<Real>(load_vector(pulls, bodies.count, i)) * unit;
-    Real span = closes ? step_at(levels[i]) : 0;
+    Real span = closes ? -kick_span(-step_at(levels[i])) : 0;
     int level = least;
     if (opens) {
       const auto body = static_cast<int>(i);
-      const Real rate2 = std::sqrt(dot(a, a) / bodies.softening2_of_pair(body, body)) / (2 * eta);
+      const Real rate2 = std::sqrt(dot(a, a) / bodies.softening2_of_pair(body, body)) / eta;
       while (level < deepest && step_at(level) * step_at(level) * rate2 > 1) ++level;
       levels[i] = static_cast<std::uint8_t>(level);
-      span += step_at(level);
+      span += kick_span(step_at(level));
     }
-    store_vector(v, bodies.count, i, load_vector(v, bodies.count, i) + a * (span / 2));
+    store_vector(v, bodies.count, i, load_vector(v, bodies.count, i) + a * span);
     return level;
   }
 };
@@ -71,14 +81,15 @@ class NearSteps {
     const auto deepest = static_cast<int>(motion.settings.levels);
     const int ticks = 1 << deepest;
     const auto kicks_at = [&](int now) {
-      const double strength = span.strength_at(span.length * now / ticks);
+      const double tau = span.length * now / ticks;
       return NearKicks<Real>{motion.bodies(),
                              motion.v,
                              pulls,
                              levels_.data(),
-                             static_cast<Real>(gravity.near_unit() * strength),
+                             static_cast<Real>(gravity.near_unit() * span.strength_at(tau)),
                              static_cast<Real>(span.length),
                              static_cast<Real>(effective_eta(motion.settings)),
+                             static_cast<Real>(span.growth_rate_at(tau)),
                              deepest};
     };
     int in_use = kick(motion, kicks_at(0), {}, false, true, 0);

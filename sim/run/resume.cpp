@@ -67,6 +67,17 @@ Goal goal_to_resume(const Arguments& arguments, Scene& scene) {
                   direction == TimeDirection::forward ? "least" : "most", scene.state.time));
 }
 
+/// The first trajectories of boxes hold two or six vectors for each body, of which the last adds up
+/// to what the expansion has taken. Only that number is needed.
+void migrate_memory_of_box(State& state) {
+  std::vector<double>& values = state.integrator_memory.values;
+  const std::size_t count = state.size(), size = values.size();
+  if (size != memory_header + 6 * count && size != memory_header + 18 * count) return;
+  for (std::size_t i = 0, last = size - 3 * count; i < count; ++i, ++last)
+    values[memory_header + i] = values[last] + values[last + count] + values[last + 2 * count];
+  values.resize(memory_header + count);
+}
+
 }  // namespace
 
 BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
@@ -95,6 +106,7 @@ BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
   run.last_frame_time = scene.state.time;
   if (run.interval > 0) require_fewer_frames(run.interval, settings, scene.state.time, run.goal);
   State state = state_to_resume(std::move(scene.state));
+  if (settings.box > 0) migrate_memory_of_box(state);
   if (!same_memory(before, settings)) state.integrator_memory = {};
   if (!state.stops.empty() && state.stops.back().step == state.step &&
       !stated.contains("stop-on")) {
@@ -104,12 +116,9 @@ BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
                              summary.every_grows && !arguments.has("--every"));
   run.initial = reader.diagnostics(reader.first_under_same_law());
   run.latest = reader.diagnostics(last);
-  // What the expansion has taken from a box is in its integrator's memory.
-  const bool keeps_budget =
-      same_forces(settings, before) && (settings.box == 0 || remembers(settings, state));
   run.simulation = simulations_over(ranks)(settings, std::move(state));
   run.settings = run.simulation->settings();
-  if (!keeps_budget) {
+  if (!same_forces(settings, before)) {
     run.initial = run.latest = run.simulation->diagnostics();
   }
   run.writer->change_settings(run.simulation->settings(), run.simulation->step(),

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -176,6 +178,14 @@ def test_a_box_that_resumes_with_other_levels_keeps_its_energy(orrery):
     orrery("run", *SMALL, "--until", "z=1", "--output", "run.h5")
     rest = orrery.json("run", "--resume", "run.h5", "--levels", 0, "--dt", 2e-5, "--steps", 10)
     assert rest["relative_energy_error"] < 3e-3
+
+
+def test_a_box_that_stored_its_pulls_keeps_its_energy(orrery):
+    stored = Path(__file__).parents[1] / "data/trajectories/box_with_pulls.h5"
+    shutil.copy(stored, orrery.folder / "run.h5")
+    for until in "z=0.8", "z=0.6":
+        rest = orrery.json("run", "--resume", "run.h5", "--until", until)
+        assert rest["relative_energy_error"] < 3e-3
 
 
 def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):

@@ -346,11 +346,11 @@ void flush_right(float width) {
 }
 
 std::string with_prefix(double number) {
-  for (const char* prefix : {"", " k", " M", " G"}) {
+  for (const char* prefix : {"", " k", " M", " G", " T"}) {
     if (number < 999.5) return fmt::format("{:.3g}{}", number, prefix);
     number /= 1000;
   }
-  return fmt::format("{:.3g} T", number);
+  return fmt::format("{:.3g} P", number);
 }
 
 }  // namespace orrery::window

@@ -1,6 +1,3 @@
-#include <string>
-
-#include "sim/base/text.hpp"
 #include "sim/cuda/gravity.cuh"
 #include "sim/cuda/persistent_steps.cuh"
 #include "sim/engine/device_engine.hpp"
@@ -12,15 +9,6 @@ namespace orrery {
 namespace gpu {
 namespace {
 
-[[noreturn]] void refuse(const Settings& settings, std::size_t bodies, std::size_t free_bytes) {
-  const auto fitting =
-      static_cast<std::int64_t>(0.9 * free_bytes / engine_bytes_per_body(settings));
-  throw OutOfMemory(with_commas(bodies) + " bodies need about " +
-                    format_bytes(bodies * engine_bytes_per_body(settings)) + " of GPU memory and " +
-                    format_bytes(free_bytes) + " is free; about " + with_commas(fitting) +
-                    " would fit (--bodies)");
-}
-
 std::size_t free_memory() {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
@@ -31,13 +19,11 @@ std::size_t free_memory() {
 }  // namespace
 
 std::unique_ptr<Engine> make_engine(const Settings& settings, const State& state) {
-  const std::size_t free_bytes = free_memory();
-  if (state.size() * engine_bytes_per_body(settings) > free_bytes)
-    refuse(settings, state.size(), free_bytes);
+  require_gpu_room(settings, std::ssize(state.mass), free_memory());
   try {
     return make_device_engine(Cuda(), settings, state);
   } catch (const OutOfMemory&) {
-    refuse(settings, state.size(), free_memory());
+    refuse_for_gpu(settings, std::ssize(state.mass), free_memory());
   }
 }
 

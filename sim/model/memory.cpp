@@ -27,6 +27,12 @@ double bytes_in_box(const Settings& settings) {
   return bytes + 42 + (has_levels(settings) ? 16 : 0) + (own_lengths ? number + 10 : 0);
 }
 
+/// Every rank holds the whole mesh.
+double bytes_on_rank(const Settings& settings, int ranks) {
+  const double mesh = mesh_bytes_per_body(settings);
+  return mesh + (engine_bytes_per_body(settings) - mesh) / ranks;
+}
+
 }  // namespace
 
 double engine_bytes_per_body(const Settings& settings) {
@@ -75,10 +81,7 @@ double engine_bytes_per_body(const Settings& settings) {
 double host_bytes_per_body(const Settings& settings, int ranks) {
   // One State is being read out of the engine, one waits for the writer and one is being written.
   const double state = 64 + 8 * integrator_of(settings).memory_planes();
-  if (settings.device != DeviceKind::cpu) return 3 * state;
-  // Every rank holds the whole mesh.
-  const double mesh = mesh_bytes_per_body(settings);
-  return 3 * state + mesh + (engine_bytes_per_body(settings) - mesh) / ranks;
+  return 3 * state + (settings.device == DeviceKind::cpu ? bytes_on_rank(settings, ranks) : 0);
 }
 
 void require_room(std::int64_t bodies, double bytes_per_body) {
@@ -89,6 +92,21 @@ void require_room(std::int64_t bodies, double bytes_per_body) {
       "{} bodies need about {} of memory and Orrery may use {}; at most {} would fit (--bodies)",
       with_commas(bodies), format_bytes(bytes_per_body * static_cast<double>(bodies)),
       format_bytes(available), with_commas(most)));
+}
+
+void require_gpu_room(const Settings& settings, std::int64_t bodies, std::size_t available,
+                      int ranks) {
+  if (static_cast<double>(bodies) * bytes_on_rank(settings, ranks) > static_cast<double>(available))
+    refuse_for_gpu(settings, bodies, available, ranks);
+}
+
+void refuse_for_gpu(const Settings& settings, std::int64_t bodies, std::size_t available,
+                    int ranks) {
+  const double each = bytes_on_rank(settings, ranks), room = static_cast<double>(available);
+  throw OutOfMemory(fmt::format(
+      "{} bodies need about {} of GPU memory and Orrery may use {}; about {} would fit (--bodies)",
+      with_commas(bodies), format_bytes(static_cast<double>(bodies) * each), format_bytes(room),
+      with_commas(static_cast<std::int64_t>(0.9 * room / each))));
 }
 
 }  // namespace orrery

@@ -62,7 +62,8 @@ double interval_from(const Arguments& arguments, const Settings& settings) {
 
 BatchRun start_run(const Arguments& arguments, const StopFlag& stop, Ranks* ranks) {
   if (!arguments.has("SOURCE")) throw InputError("give a SOURCE to run, or --resume FILE.h5");
-  const Source source = source_from(arguments);
+  Source source = source_from(arguments);
+  if (ranks != nullptr) source.ranks = ranks->count();
   const auto load = [&] {
     Scene scene = load_and_report(source, stop);
     naming(source.name, [&] { validate(scene.state, scene.settings); });

@@ -134,7 +134,8 @@ void convert_from(const Arguments& arguments, const std::function<Scene(Source)>
   const std::string path = *arguments.text("OUT");
   protect_recorded_source(arguments, path);
   const OutputClaim claim(path, arguments.has("--force"));
-  const Source source = source_from(with_frames(arguments, false));
+  Source source = source_from(with_frames(arguments, false));
+  source.ranks = 0;
   if (with_frames(arguments, true).has("--frame") && format == "xdmf")
     throw InputError("XDMF describes every frame, and takes no --frame");
   if (arguments.has("--ecliptic") && format != "elements") {

@@ -174,7 +174,7 @@ void keep_first(Scene& scene, std::size_t count) {
   }
 }
 
-void generate(Recipe& recipe) {
+void generate(Recipe& recipe, int ranks) {
   const Generator& generator = *recipe.generator;
   Scene& scene = recipe.scene;
   Settings& settings = scene.settings;
@@ -195,11 +195,13 @@ void generate(Recipe& recipe) {
       scene.notes.push_back(
           fmt::format("Took {} bodies, which fill a lattice.", with_commas(settings.bodies)));
   }
-  if (settings.box > 0) {
+  if (settings.box > 0 && ranks > 0) {
     // Its start takes long to make, so a box that cannot run is refused before that.
     Settings resolved = settings;
     resolved.device = resolve_device(settings, settings.bodies, settings.bodies);
-    require_room(settings.bodies, host_bytes_per_body(resolved));
+    require_room(settings.bodies, host_bytes_per_body(resolved, ranks));
+    if (resolved.device == DeviceKind::gpu)
+      require_gpu_room(resolved, settings.bodies, gpu_survey().gpus.front().memory, ranks);
   }
   require_host_memory(settings.bodies);
   const auto total = static_cast<std::size_t>(settings.bodies);
@@ -287,7 +289,7 @@ Scene load_scene(const Source& source, const Entry& document) {
   Scene& scene = recipe.scene;
   Settings& settings = scene.settings;
   validate(settings);
-  if (scene.generated) generate(recipe);
+  if (scene.generated) generate(recipe, source.ranks);
   const auto count = std::ssize(scene.state.mass);
   if (count == 0) {
     throw InputError(source.name + " has no bodies: give it a [[body]] or a generator");

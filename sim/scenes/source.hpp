@@ -21,6 +21,7 @@ struct Source {
   Horizon horizon;
   Conventions conventions;
   std::string date;  ///< To which a dated scene is run before anything is changed; may be empty.
+  int ranks = 1;     ///< That will share its run, or 0 if it is not to be run.
 
   friend bool operator==(const Source&, const Source&) = default;
 };

@@ -129,6 +129,16 @@ TEST_CASE("the bodies that fit in memory depend on the integrator") {
   if (bodies < max_bodies) CHECK_THROWS_AS(require_room(bodies, for_radau), OutOfMemory);
 }
 
+TEST_CASE("a box that is too large for one GPU is told what would fit, and may fit several") {
+  const Settings box =
+      overridden({.device = DeviceKind::gpu}, {{"units", "cosmic"}, {"box", "500"}});
+  constexpr std::int64_t bodies = 134'217'728;
+  constexpr std::size_t card = 12'000'000'000;
+  CHECK(mentions(error_of([&] { require_gpu_room(box, bodies, card); }),
+                 "about 59,340,659 would fit"));
+  CHECK_NOTHROW(require_gpu_room(box, bodies, card, 4));
+}
+
 TEST_CASE("the memory guard is within 5% of what runs take on a GPU") {
   // By nvidia-smi, on an H200, for 8,000,000 bodies or a box of 256³.
   const auto share = [](const Settings& settings, double measured) {

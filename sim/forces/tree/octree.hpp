@@ -50,7 +50,7 @@ class Octree {
   void prepare(const Sources& bodies, std::size_t spare) {
     count_ = bodies.count;
     classed_ = bodies.law() != Softening::shared;
-    points();
+    points();  // so that a lack of memory shows before the first step
     reserve(slots_, count_ + spare);
     reserve(sorted_softening2_, classed_ ? count_ + spare : 0);
     if (moments_.size() == 0) make_room(count_ / 8 + 1);

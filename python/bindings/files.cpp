@@ -78,7 +78,7 @@ void read_vectors(const TrajectoryReader& reader, const std::string& name, std::
 nb::object scale_factors_in(const TrajectoryReader& reader) {
   const Settings settings = reader.settings(0);
   std::vector<double> factors = reader.times();
-  for (double& value : factors) value = settings.box > 0 ? epoch_of(settings, value).a : 1;
+  for (double& value : factors) value = scale_factor_of(settings, value);
   return array_of(std::move(factors));
 }
 

@@ -157,9 +157,7 @@ void bind_scene(nb::class_<HeldScene>& type) {
       .def_prop_ro("box", [](const HeldScene& held) { return held.scene.settings.box; })
       .def_prop_ro("scale_factor",
                    [](const HeldScene& held) {
-                     const Scene& scene = held.scene;
-                     return scene.settings.box > 0 ? epoch_of(scene.settings, scene.state.time).a
-                                                   : 1;
+                     return scale_factor_of(held.scene.settings, held.scene.state.time);
                    })
       .def_prop_ro("step", [](const HeldScene& held) { return held.scene.state.step; })
       .def_prop_ro("units",

@@ -148,6 +148,10 @@ Epoch epoch_of(const Settings& settings, double time) {
   return universe_of(settings.cosmology).at_time(time);
 }
 
+double scale_factor_of(const Settings& settings, double time) {
+  return settings.box > 0 ? epoch_of(settings, time).a : 1;
+}
+
 std::string age_text(const Settings& settings, double time) {
   const double age = time / settings.cosmology.h * unit_system(Units::cosmic).seconds;
   return format_quantity(age, Quantity::time, Units::si, 3);

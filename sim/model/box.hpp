@@ -50,13 +50,15 @@ double whole_step(const Settings& settings, double time);
 
 inline constexpr const char* warning_of_box_going_back =
     "A box that shrinks magnifies every small error, so it will not return to a smooth start. "
-    "Trust it "
-    "only for a short way back.";
+    "Trust it only for a short way back.";
 
 /// Throws InputError unless the units, the time, the mass and the softening suit the box.
 void require_sound_box(const State& state, const Settings& settings);
 
 Epoch epoch_of(const Settings& settings, double time);
+
+/// In open space it is 1.
+double scale_factor_of(const Settings& settings, double time);
 
 /// "8.6 Gyr".
 std::string age_text(const Settings& settings, double time);

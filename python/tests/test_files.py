@@ -19,6 +19,15 @@ def test_a_simulation_has_its_box_and_redshift():
     assert (orrery.Simulation("kepler").box, orrery.Simulation("kepler").redshift) == (0, 0)
 
 
+def test_a_box_takes_bodies_from_arrays():
+    sim = orrery.Simulation("cosmic-web", bodies=8, box=20, parameters={"redshift": 9})
+    sim.position = np.indices((2, 2, 2)).reshape(3, -1).T * 10.0
+    sim.velocity = np.full((8, 3), 100.0)
+    sim.run(until="z=4")
+    # A lattice feels no force, so its peculiar velocity falls as 1 / a.
+    assert np.asarray(sim.velocity) == pytest.approx(50, rel=1e-3)
+
+
 def test_a_trajectory_has_its_box_and_redshifts():
     orrery.Simulation("cosmic-web", bodies=8, box=20).run(until="z=24", output="box.h5")
     with orrery.open("box.h5") as run:

@@ -124,10 +124,8 @@ State state_between(const State& before, const State& after, double time,
   state.time = time;
   const double share = (time - before.time) / (after.time - before.time);
   // In a box, positions change at the velocities over the scale factor.
-  const auto scale_at = [&](double when) {
-    return settings.box > 0 ? epoch_of(settings, when).a : 1;
-  };
-  const double first = scale_at(before.time), last = scale_at(after.time), now = scale_at(time);
+  const double first = scale_factor_of(settings, before.time),
+               last = scale_factor_of(settings, after.time), now = scale_factor_of(settings, time);
   for (std::size_t i = 0; i < state.size(); ++i) {
     const Vec3 way = after.position[i] - before.position[i];
     const Vec3 end = after.position[i] + (nearest_image(way, settings) - way);

@@ -24,6 +24,8 @@ namespace {
 constexpr std::string_view control_mark = "control:";
 
 constexpr double most_steps_between_reviews = 16384;
+/// Between two audits of a calm box.
+constexpr double steps_of_box = 8;
 /// A step of radau15 costs some forty of wh.
 constexpr double least_gain_of_map = 12;
 
@@ -44,6 +46,21 @@ Allowance own_allowances(const Settings& settings) {
 
 double first_patience(const Settings& method) {
   return integrator_of(method).collisional ? 8 : 256;
+}
+
+double scale_of_audit(const Diagnostics& now) {
+  const double binding = std::abs(now.potential_energy);
+  return std::max(std::min(std::abs(now.energy()), binding / 2), binding / 20) +
+         1e-6 * (now.kinetic_energy + std::abs(now.force_energy));
+}
+
+/// Samples stand for a smooth whole, so their bound is far looser than that of stars.
+double allowed_in_audit(const Settings& given, const IntegratorRow& row) {
+  if (row.collisional) return 1e-7 * std::pow(effective_eta(given) / Settings{}.eta, 3);
+  if (row.kepler_drift) return 1e-5 * leniency(given);
+  if (given.box > 0) return 2.5e-3 * std::cbrt(std::max(leniency(given), 1.0));
+  const double of_tree = given.solver == SolverKind::tree ? 2e-3 * std::pow(given.theta, 3) : 0;
+  return std::max(5e-4 * std::cbrt(leniency(given)), 2 * of_tree);
 }
 
 }  // namespace
@@ -116,6 +133,7 @@ int Controller::most_strictness() const {
   const IntegratorRow& row = integrator_of(method_);
   const Control& control = given_.control;
   if (row.collisional) return (uses_neighbours() ? 1 : 0) + (control.eta ? 4 : 0);
+  if (given_.box > 0) return control.dt || control.eta ? 5 : 0;
   if (row.block_steps) return control.levels || control.dt ? 3 : 0;
   if (row.adaptive || !control.dt) return 0;
   return foresight_ == Foresight::none ? 10 : 36;
@@ -221,7 +239,7 @@ std::optional<std::string> Controller::objection(const Run& run, bool had_events
       return fmt::format("a step did not resolve {}", body_label(state_, fault.body));
     }
   }
-  if (!integrator_of(method_).collisional || !audits()) return std::nullopt;
+  if (!audits_each_step()) return std::nullopt;
   // The energy of a step's events enters the budget only once the step stands.
   if (had_events) course_.audited_at = -1;
   return had_events ? std::nullopt : audit(run);
@@ -299,7 +317,8 @@ void Controller::follow_outlook(const Run& run) {
 }
 
 bool Controller::foresees_block_steps() const {
-  return given_.control.dt && !replaced() && (given_.levels > 0 || feels_other_forces(given_)) &&
+  return given_.control.dt && !replaced() && given_.box == 0 &&
+         (given_.levels > 0 || feels_other_forces(given_)) &&
          state_.with_mass() <= most_foreseen_sources;
 }
 
@@ -375,6 +394,7 @@ void Controller::look_for_quicker_integrator(const Run& run) {
 
 /// Only a crowd's energy says much of its bodies' paths.
 bool Controller::audits() const {
+  if (given_.box > 0) return most_strictness() > 0;
   const bool conserved = !has_dissipation(given_.forces) &&
                          std::ranges::none_of(given_.forces, [](const Force& force) {
                            return force.row().from_caller;
@@ -386,30 +406,29 @@ bool Controller::audits() const {
          state_.with_mass() > (row.collisional ? 1 : most_foreseen_sources);
 }
 
+/// Such an audit comes before its step stands, and so can have it undone.
+bool Controller::audits_each_step() const { return steps_between_audits() == 1 && audits(); }
+
 /// An audit costs a few evaluations of the forces, and more against those in single precision.
 double Controller::steps_between_audits() const {
   const IntegratorRow& row = integrator_of(method_);
   if (row.collisional) return 1;
+  const double calm = course_.audited_at - course_.calm_since;
+  // A box takes few and long steps, so each is audited until the method has proved to suit it.
+  if (given_.box > 0) return course_.strictness > 0 || calm < steps_of_box ? 1 : steps_of_box;
   const double evaluations = has_single_pairs(given_) ? 512 : 192;
   const double longest = std::ceil(evaluations / row.evaluations);
   // The first come sooner, so that a method that does not suit is soon found out.
-  return std::clamp(course_.audited_at - course_.calm_since, std::ceil(longest / 4), longest);
+  return std::clamp(calm, std::ceil(longest / 4), longest);
 }
 
 std::optional<std::string> Controller::audit(const Run& run) {
   const IntegratorRow& row = integrator_of(method_);
   const Diagnostics now = run.diagnostics();
-  const double binding = std::abs(now.potential_energy);
-  const double scale = std::max(std::min(std::abs(now.energy()), binding / 2), binding / 20) +
-                       1e-6 * (now.kinetic_energy + std::abs(now.force_energy));
+  const bool in_box = given_.box > 0;
+  const double scale = in_box ? now.energy_scale : scale_of_audit(now);
   const double error = course_.audited_at < 0 ? 0 : std::abs(now.energy() - course_.energy) / scale;
-
-  // Samples stand for a smooth whole, so their bound is far looser than that of stars.
-  const double of_tree = given_.solver == SolverKind::tree ? 2e-3 * std::pow(given_.theta, 3) : 0;
-  const double allowed =
-      row.collisional    ? 1e-7 * std::pow(effective_eta(given_) / Settings{}.eta, 3)
-      : row.kepler_drift ? 1e-5 * leniency(given_)
-                         : std::max(5e-4 * std::cbrt(leniency(given_)), 2 * of_tree);
+  const double allowed = allowed_in_audit(given_, row);
   // Subsystems feel relativity in their own frames, so no step keeps all of its energy.
   const double untracked = row.collisional && has_velocity_forces(given_.forces)
                                ? std::abs(now.force_energy) / scale
@@ -418,18 +437,20 @@ std::optional<std::string> Controller::audit(const Run& run) {
       course_.strictness < most_strictness()) {
     if (course_.rejected_error == 0 || error < course_.rejected_error / 2) {
       rejected_error_ = error;
-      if (!row.collisional) note_energy(now, run.clock);
+      if (!audits_each_step()) note_energy(now.energy(), run.clock);
       return fmt::format("the energy changed by {:.2g} of itself", error);
     }
-    course_.excused_error = 2 * error;
+    if (!in_box) course_.excused_error = 2 * error;
   }
+  // A box's error swings from step to step, so it is counted from the latest correction.
+  const bool counts_on = in_box && course_.audited_at >= 0 && course_.rejected_error == 0;
   course_.rejected_error = 0;
-  note_energy(now, run.clock);
+  note_energy(counts_on ? course_.energy : now.energy(), run.clock);
   return std::nullopt;
 }
 
-void Controller::note_energy(const Diagnostics& now, const Clock& clock) {
-  course_.energy = now.energy();
+void Controller::note_energy(double energy, const Clock& clock) {
+  course_.energy = energy;
   course_.audited_at = static_cast<double>(clock.step);
 }
 

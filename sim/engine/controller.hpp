@@ -78,9 +78,10 @@ class Controller {
   void loosen_if_calm(const Clock& clock);
 
   bool audits() const;
+  bool audits_each_step() const;
   double steps_between_audits() const;
   std::optional<std::string> audit(const Run& run);
-  void note_energy(const Diagnostics& now, const Clock& clock);
+  void note_energy(double energy, const Clock& clock);
 
   const Settings given_;
   State& state_;

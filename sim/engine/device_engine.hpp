@@ -254,7 +254,7 @@ class DeviceEngine final : public Engine {
     Real* out = whole.data();
     device_.for_each(motion_.size, [=] ORRERY_KERNEL(std::size_t k) { out[k] = a[k]; });
     std::vector<Vec3> found;
-    const double stretch = settings_.box > 0 ? epoch_of(settings_, time).a : 1;
+    const double stretch = scale_factor_of(settings_, time);
     state_.read_vectors(found, out, scale().acceleration() / (stretch * stretch));
     return found;
   }

@@ -33,10 +33,11 @@ std::string colliding_bodies(const State& state, double G, double dt) {
 
 }  // namespace
 
-std::string explain_failure(const FailedStep& step, const State& state, const Settings& settings) {
+std::string explain_failure(const FailedStep& step, const std::function<State()>& state,
+                            const Settings& settings) {
   const std::string when =
-      fmt::format("step {} (t = {})", state.step + 1,
-                  format_quantity(state.time, Quantity::time, settings.units, 10));
+      fmt::format("step {} (t = {})", step.steps_before + 1,
+                  format_quantity(step.time, Quantity::time, settings.units, 10));
   const bool single = settings.precision == Precision::float32;
   const char* in_double = single ? ", or --precision double" : "";
   const double largest =
@@ -51,7 +52,7 @@ std::string explain_failure(const FailedStep& step, const State& state, const Se
     return fmt::format(
         "two bodies collide at {}: no step is short enough to follow {}; try a --softening, or "
         "radii and --collisions merge{}",
-        when, colliding_bodies(state, settings.G, step.next_dt), in_double);
+        when, colliding_bodies(state(), settings.G, step.next_dt), in_double);
   }
   return fmt::format(
       "{} gives a position or velocity that is not finite, as when two bodies meet; the last "

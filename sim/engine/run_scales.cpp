@@ -24,4 +24,20 @@ bool remembers(const Settings& settings, const State& state) {
          std::all_of(values.begin(), values.begin() + 3, [](double x) { return x > 0; });
 }
 
+void fit_memory_of_box(State& state, const Settings& settings) {
+  std::vector<double>& values = state.integrator_memory.values;
+  const std::size_t count = state.size(), size = values.size();
+  const auto holds = [&](std::size_t planes) { return size == memory_header + planes * count; };
+  if (holds(6) || holds(18)) {
+    // The first trajectories hold two or six vectors, of which the last adds up to the losses.
+    for (std::size_t i = 0, last = size - 3 * count; i < count; ++i, ++last)
+      values[memory_header + i] = values[last] + values[last + count] + values[last + 2 * count];
+    values.resize(memory_header + count);
+  } else if (!holds(1) && !holds(2)) {
+    return;
+  }
+  // The levels come last, and a body without one finds its own.
+  values.resize(memory_header + integrator_of(settings).memory_planes() * count);
+}
+
 }  // namespace orrery

@@ -22,4 +22,7 @@ inline constexpr std::size_t memory_header = 4;
 /// Whether the state has a memory that the run's integrator can go on from.
 bool remembers(const Settings& settings, const State& state);
 
+/// Gives a box's memory the form that these settings need, and keeps its energy budget.
+void fit_memory_of_box(State& state, const Settings& settings);
+
 }  // namespace orrery

@@ -14,6 +14,8 @@
 #include "sim/engine/engine.hpp"
 #include "sim/engine/failed_step.hpp"
 #include "sim/engine/reactions.hpp"
+#include "sim/engine/run_scales.hpp"
+#include "sim/model/box.hpp"
 
 namespace orrery {
 namespace {
@@ -51,6 +53,7 @@ class Stepper final : public Simulation {
         make_(std::move(make)),
         reactions_(settings_, constants_) {
     std::vector<double> memory = Controller::take_memory(constants_.integrator_memory);
+    if (settings_.box > 0) fit_memory_of_box(constants_, settings_);
     if (is_controlled(settings_)) controller_.emplace(settings_, constants_, std::move(memory));
     engine_ = make_(method(), constants_);
     if (controller_) controller_->restore_watch(*engine_);
@@ -266,6 +269,7 @@ class Stepper final : public Simulation {
   Diagnostics totals() {
     Diagnostics result = engine_->diagnostics(clock_.time);
     reactions_.add_departed(result);
+    result.energy_scale = energy_scale_of(result, settings_, clock_.time);
     return result;
   }
 
@@ -417,8 +421,9 @@ class Stepper final : public Simulation {
   }
 
   std::string explain(Outcome outcome) {
-    return explain_failure({outcome == Outcome::stalled, adaptive(), engine_->next_dt()},
-                           bare_state(), settings_);
+    return explain_failure(
+        {outcome == Outcome::stalled, adaptive(), engine_->next_dt(), clock_.step, clock_.time},
+        [this] { return bare_state(); }, settings_);
   }
 
   Settings settings_;

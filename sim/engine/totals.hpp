@@ -19,7 +19,6 @@ ORRERY_HOST_DEVICE inline Diagnostics operator+(Diagnostics a, const Diagnostics
   a.centre_of_mass += b.centre_of_mass;
   a.momentum_scale += b.momentum_scale;
   a.angular_momentum_scale += b.angular_momentum_scale;
-  a.energy_scale += b.energy_scale;
   return a;
 }
 

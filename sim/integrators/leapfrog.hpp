@@ -11,7 +11,7 @@ namespace orrery {
 inline constexpr IntegratorRow box_leapfrog_row{
     .name = "leapfrog", .order = 2, .evaluations = 1, .memory_numbers = 1};
 inline constexpr IntegratorRow box_blocks_row{
-    .name = "leapfrog", .order = 2, .evaluations = 3, .block_steps = true, .memory_numbers = 1};
+    .name = "leapfrog", .order = 2, .evaluations = 3, .block_steps = true, .memory_numbers = 2};
 
 /// Of block_leapfrog.hpp. It remembers each body's last pulls and steps.
 inline constexpr IntegratorRow block_leapfrog_row{.name = "leapfrog",

@@ -86,7 +86,8 @@ void convert_units(Scene& scene, Units to) {
   if (settings.units == Units::cosmic || to == Units::cosmic)
     throw InputError(
         "a box stays in cosmic units, and nothing else is converted to them; to start one from "
-        "bodies of your own, write them as a GADGET snapshot");
+        "bodies of your own, write them as a GADGET snapshot, or in Python assign them to those of "
+        "cosmic-web");
   UnitSizes old_sizes = sizes_of(settings.units);
   UnitSizes new_sizes = sizes_of(to);
   double strength = 1;  // of G, relative to nature's

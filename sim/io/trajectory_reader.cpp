@@ -160,9 +160,7 @@ std::vector<double> TrajectoryReader::times(std::size_t stride) const {
 
 Diagnostics TrajectoryReader::diagnostics(std::size_t k) const {
   Diagnostics totals = diagnostics_of(contents_->totals(k));
-  const Settings& first = contents_->start.settings;
-  if (first.box > 0)
-    totals.energy_scale = std::abs(totals.potential_energy) * epoch_of(first, time(k)).a;
+  totals.energy_scale = energy_scale_of(totals, contents_->start.settings, time(k));
   return totals;
 }
 

@@ -38,6 +38,10 @@ double coarsely(double step) {
   return std::ldexp(std::floor(64 * fraction), exponent - 6);
 }
 
+double true_seconds(const Settings& settings, double time) {
+  return time / settings.cosmology.h * unit_system(Units::cosmic).seconds;
+}
+
 }  // namespace
 
 std::string cosmology_text(const Cosmology& cosmology) {
@@ -152,9 +156,19 @@ double scale_factor_of(const Settings& settings, double time) {
   return settings.box > 0 ? epoch_of(settings, time).a : 1;
 }
 
+double energy_scale_of(const Diagnostics& totals, const Settings& settings, double time) {
+  if (settings.box == 0) return 0;
+  return epoch_of(settings, time).a *
+         std::max(totals.kinetic_energy, std::abs(totals.potential_energy));
+}
+
+Measure clock_measure(double time, const Settings& settings) {
+  if (settings.box == 0) return measure(time, Quantity::time, settings.units);
+  return measure(true_seconds(settings, time), Quantity::time, Units::si);
+}
+
 std::string age_text(const Settings& settings, double time) {
-  const double age = time / settings.cosmology.h * unit_system(Units::cosmic).seconds;
-  return format_quantity(age, Quantity::time, Units::si, 3);
+  return format_quantity(true_seconds(settings, time), Quantity::time, Units::si, 3);
 }
 
 std::string epoch_text(const Settings& settings, double time) {

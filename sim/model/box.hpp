@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/model/diagnostics.hpp"
 #include "sim/model/scene.hpp"
 
 namespace orrery {
@@ -59,6 +60,12 @@ Epoch epoch_of(const Settings& settings, double time);
 
 /// In open space it is 1.
 double scale_factor_of(const Settings& settings, double time);
+
+/// What a box's energy error is a share of: the larger of a T and a |W|. In open space it is 0.
+double energy_scale_of(const Diagnostics& totals, const Settings& settings, double time);
+
+/// A time as the clock shows it. In a box that is true time, and not over h.
+Measure clock_measure(double time, const Settings& settings);
 
 /// "8.6 Gyr".
 std::string age_text(const Settings& settings, double time);

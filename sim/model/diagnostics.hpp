@@ -22,7 +22,7 @@ struct Diagnostics {
   Vec3 centre_of_mass;
   double momentum_scale = 0;          ///< Σ m|v|: the total itself is often zero.
   double angular_momentum_scale = 0;  ///< Σ m|r||v|.
-  /// Only in a box, whose total is far less than its parts: the comoving potential energy's size.
+  /// Only in a box, whose total is far less than its parts: see energy_scale_of.
   double energy_scale = 0;
 
   /// Includes what mergers and removals have taken, so that it is conserved.

@@ -24,13 +24,16 @@ double bytes_in_box(const Settings& settings) {
   if (settings.solver == SolverKind::mesh) return bytes;
   const bool own_lengths = settings.own_softening || !settings.component_softening.empty();
   // The tree works in the mesh's memory, but for its pulls, order and cells.
-  return bytes + 42 + (has_levels(settings) ? 16 : 0) + (own_lengths ? number + 10 : 0);
+  return bytes + 42 + (has_levels(settings) ? 2 * number + 15 : 0) +
+         (own_lengths ? number + 10 : 0);
 }
 
 /// Every rank holds the whole mesh.
 double bytes_on_rank(const Settings& settings, int ranks) {
   const double mesh = mesh_bytes_per_body(settings);
-  return mesh + (engine_bytes_per_body(settings) - mesh) / ranks;
+  // To pass bodies on, a box's ranks keep second copies of their constants and pulls.
+  const double copies = ranks > 1 && settings.box > 0 ? 44 : 0;
+  return mesh + (engine_bytes_per_body(settings) - mesh + copies) / ranks;
 }
 
 }  // namespace

@@ -126,9 +126,10 @@ inline double shortest_step(const Settings& settings) {
 }
 
 /// Whether Orrery may correct the method during the run. An exact rounding promises bits, which a
-/// correction would change. A box has rules of its own for its steps.
+/// correction would change. A box without levels has errors that no step would remove.
 inline bool is_controlled(const Settings& settings) {
-  return settings.control != Control{} && settings.rounding == Rounding::fast && settings.box == 0;
+  return settings.control != Control{} && settings.rounding == Rounding::fast &&
+         (settings.box == 0 || has_levels(settings));
 }
 
 /// Whether gravity's pair terms are in single precision, whatever the state is in.

@@ -67,17 +67,6 @@ Goal goal_to_resume(const Arguments& arguments, Scene& scene) {
                   direction == TimeDirection::forward ? "least" : "most", scene.state.time));
 }
 
-/// The first trajectories of boxes hold two or six vectors for each body, of which the last adds up
-/// to what the expansion has taken. Only that number is needed.
-void migrate_memory_of_box(State& state) {
-  std::vector<double>& values = state.integrator_memory.values;
-  const std::size_t count = state.size(), size = values.size();
-  if (size != memory_header + 6 * count && size != memory_header + 18 * count) return;
-  for (std::size_t i = 0, last = size - 3 * count; i < count; ++i, ++last)
-    values[memory_header + i] = values[last] + values[last + count] + values[last + 2 * count];
-  values.resize(memory_header + count);
-}
-
 }  // namespace
 
 BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
@@ -106,7 +95,6 @@ BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
   run.last_frame_time = scene.state.time;
   if (run.interval > 0) require_fewer_frames(run.interval, settings, scene.state.time, run.goal);
   State state = state_to_resume(std::move(scene.state));
-  if (settings.box > 0) migrate_memory_of_box(state);
   if (!same_memory(before, settings)) state.integrator_memory = {};
   if (!state.stops.empty() && state.stops.back().step == state.step &&
       !stated.contains("stop-on")) {

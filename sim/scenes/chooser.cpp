@@ -171,11 +171,14 @@ void choose_afresh(Scene& scene, const Overrides& stated, Kind kind, std::option
 }
 
 /// The rest of a box's method comes with its settings, and its steps follow the expansion.
-void choose_for_box(Scene& scene, const Overrides& stated) {
+void choose_for_box(Scene& scene, const Overrides& stated, Kind kind) {
   Settings& settings = scene.settings;
   const State& state = scene.state;
-  if (std::exchange(scene.choices.open, {}).dt)
+  if (const Control open = std::exchange(scene.choices.open, {}); open.dt) {
     settings.dt = longest_step_in_box(settings, state.size());
+    if (!stated.contains("control") && kind != Kind::comparison && has_levels(settings))
+      settings.control = {.dt = true, .eta = open.eta};
+  }
   if (scene.view.radius == 0) scene.view.centre = Vec3{1, 1, 1} * (settings.box / 2);
   if (stated.contains("softening") || SofteningLengths(settings, state).greatest() > 0) return;
   settings.softening = usual_softening_in_box(settings, state.size());
@@ -217,7 +220,7 @@ void choose_method(Scene& scene, const Overrides& stated, const Horizon& horizon
   Choices& choices = scene.choices;
   Settings& settings = scene.settings;
   const Kind kind = horizon.kind;
-  if (settings.box > 0) return choose_for_box(scene, stated);
+  if (settings.box > 0) return choose_for_box(scene, stated, kind);
   if (kind == Kind::unknown || choices.open == Control{}) return;
   const bool has_step = !choices.open.dt || choices.from_scene_file || !choices.step_for.empty();
   // An exact rounding promises bits, and a comparison shows what a setting does to a fixed method.

@@ -180,12 +180,33 @@ def test_a_box_that_resumes_with_other_levels_keeps_its_energy(orrery):
     assert rest["relative_energy_error"] < 3e-3
 
 
-def test_a_box_that_stored_its_pulls_keeps_its_energy(orrery):
-    stored = Path(__file__).parents[1] / "data/trajectories/box_with_pulls.h5"
+@pytest.mark.parametrize("name", ["box_with_pulls.h5", "box_without_levels.h5"])
+def test_a_box_with_an_older_memory_keeps_its_energy(orrery, name):
+    stored = Path(__file__).parents[1] / "data/trajectories" / name
     shutil.copy(stored, orrery.folder / "run.h5")
     for until in "z=0.8", "z=0.6":
         rest = orrery.json("run", "--resume", "run.h5", "--until", until)
         assert rest["relative_energy_error"] < 3e-3
+
+
+def test_a_box_whose_steps_are_too_long_is_corrected(orrery):
+    # This pair goes round several times in one of the usual steps.
+    name = snapshot(orrery, {"Header": GADGET}, places=np.array([[1, 1, 1], [1.7, 1, 1]]))
+    words = [name, "--softening", 0.025, "--threads", 1]
+    whole = orrery.json("run", *words, "--until", "z=1")
+    assert whole["relative_energy_error"] < 0.01
+    assert {change["setting"] for change in whole["method_changes"]} == {"dt", "eta"}
+    for given in ["--control", "none"], ["--dt", 4e-4]:
+        left = orrery.json("run", *words, "--until", "z=1", *given)
+        assert left["method_changes"] == []
+        assert left["relative_energy_error"] > 0.01
+    orrery("run", *words, "--steps", whole["steps"] // 2, "--output", "run.h5")
+    resumed = orrery.json("run", "--resume", "run.h5", "--until", "z=1")
+    assert resumed["state_hash"] == whole["state_hash"]
+
+
+def test_the_usual_box_needs_no_correction(orrery):
+    assert orrery.json("run", *SMALL, "--until", "z=0")["method_changes"] == []
 
 
 def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):

@@ -7,6 +7,7 @@
 #include "app/window/panels/panels.hpp"
 #include "app/window/widgets/plot.hpp"
 #include "app/window/widgets/theme.hpp"
+#include "sim/model/box.hpp"
 
 namespace orrery::window {
 namespace {
@@ -18,7 +19,7 @@ class TimePlot {
     const Units units = ui.run.settings.units;
     const double latest = std::max(
         {std::abs(ui.run.timeline.first), std::abs(ui.run.timeline.last), ui.run.settings.dt});
-    const Measure shown = measure(latest, Quantity::time, units);
+    const Measure shown = clock_measure(latest, ui.run.settings);
     if (units != Units::nbody) factor_ = shown.value / latest;
     factor_ *= sign_of_time(ui.run.settings);
     // Two runs are blue and orange, and the card of their hashes names them.

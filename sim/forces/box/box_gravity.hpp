@@ -92,7 +92,7 @@ class BoxGravity final : public SplitGravity<D, Real> {
     return {out};
   }
 
-  /// Each rank gives an equal share, so that their sizes add up as the energies do.
+  /// Each rank gives an equal share of the whole.
   double potential(const Bodies<Real>& bodies) override {
     solve_mesh(bodies);
     const float* mesh = mesh_.potential();

@@ -12,9 +12,9 @@
 
 namespace orrery {
 
-/// Motion::memory holds each body's ∫ ½v² da, which the expansion has taken. The pulls at the end
-/// of one step serve the next, but they follow from the positions, and so are neither saved nor
-/// stored.
+/// Motion::memory holds each body's ∫ ½v² da, which the expansion has taken, and then any level.
+/// The pulls at the end of one step serve the next, but they follow from the positions, and so are
+/// neither saved nor stored.
 template <Device D, class Real>
 class BoxLeapfrog final : public Integrator<D, Real> {
   static constexpr Column<float> far_pulls{"far pulls", Lifetime::kept, 3};
@@ -65,11 +65,16 @@ class BoxLeapfrog final : public Integrator<D, Real> {
       gravity.far_pulls(motion.bodies(), far);
       has_pulls_ = true;
     }
-    open(motion, rise, from.a, span / 6 * (from.a + 2 * middle / from.growth),
-         near != nullptr ? 0 : span);
-    if (near != nullptr) near_steps_.advance(motion, gravity, near_span, near);
+    open(motion, weight_of_end(from.a, to.a) * rise, from.a,
+         span / 6 * (from.a + 2 * middle / from.growth), near != nullptr ? 0 : span);
+    if (near != nullptr) {
+      Real* levels = has_levels(settings) ? motion.memory + motion.body_count() : nullptr;
+      // The far pulls have been spent, so their column is free until they are found anew.
+      near_steps_.advance(motion, gravity, near_span, {near, far, levels});
+    }
     gravity.far_pulls(motion.bodies(), far);
-    close(motion, rise, to.a, span / 6 * (to.a + 2 * middle / to.growth));
+    close(motion, weight_of_end(to.a, from.a) * rise, to.a,
+          span / 6 * (to.a + 2 * middle / to.growth));
     sizes.next = whole_step(settings, to.time) / unit;
     return dt;
   }
@@ -82,7 +87,6 @@ class BoxLeapfrog final : public Integrator<D, Real> {
         motion.body_count(), 0.0, [=] ORRERY_KERNEL(std::size_t i) { return mass[i] * losses[i]; },
         Sum{});
     const double a = epoch_of(motion.settings, time).a, speed = motion.state.scale().velocity();
-    budget.energy_scale = std::abs(budget.potential_energy);
     budget.potential_energy /= a;
     budget.force_energy =
         (a - 1) * (budget.kinetic_energy + budget.potential_energy) + lost * speed * speed;
@@ -92,11 +96,11 @@ class BoxLeapfrog final : public Integrator<D, Real> {
 
   /// Turns peculiar velocities into x′ = a v, kicks them and drifts. A mesh's step is mostly passes
   /// through memory, so this is one.
-  void open(Motion<D, Real>& motion, double rise, double a, double kick_span, double drift_span) {
+  void open(Motion<D, Real>& motion, double da, double a, double kick_span, double drift_span) {
     Real *x = motion.x, *v = motion.v;
     Real* losses = motion.memory;
     const float* far = motion.state.particles()[far_pulls];
-    const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(a),
+    const auto loss = static_cast<Real>(da / 2), scale = static_cast<Real>(a),
                kick = static_cast<Real>(kick_span), h = static_cast<Real>(drift_span);
     const Real period = motion.bodies().period;
     const std::size_t count = motion.body_count();
@@ -114,11 +118,11 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   }
 
   /// Kicks, and returns to peculiar velocities.
-  void close(Motion<D, Real>& motion, double rise, double a, double kick_span) {
+  void close(Motion<D, Real>& motion, double da, double a, double kick_span) {
     Real* v = motion.v;
     Real* losses = motion.memory;
     const float* far = motion.state.particles()[far_pulls];
-    const auto loss = static_cast<Real>(rise / 4), scale = static_cast<Real>(1 / a),
+    const auto loss = static_cast<Real>(da / 2), scale = static_cast<Real>(1 / a),
                kick = static_cast<Real>(kick_span / a);
     const std::size_t count = motion.body_count();
     motion.device.for_each(count, [=] ORRERY_KERNEL(std::size_t i) {
@@ -137,6 +141,12 @@ class BoxLeapfrog final : public Integrator<D, Real> {
   }
 
  private:
+  /// In ∫ v² da over a step. The rule is exact both for the linear mode, where v² grows as a, and
+  /// for free flight, where it falls as 1 / a².
+  static double weight_of_end(double a, double other) {
+    return a * (a + 2 * other) / (2 * (a * a + a * other + other * other));
+  }
+
   box::NearSteps<D, Real> near_steps_;
   bool has_pulls_ = false;
 };

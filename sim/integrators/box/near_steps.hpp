@@ -1,8 +1,12 @@
 #pragma once
 
 // Follows the near gravity through one whole step of a box, by kicks, drifts and kicks. Each body
-// halves the step as often as it needs (Springel 2005). A body's step depends only on its present
-// pull, so unlike block_leapfrog.hpp this keeps no past, which would double a box's memory.
+// halves the step as often as it needs (Springel 2005). A step that suited only the pull at its
+// start would be too long on the way into a halo and too short on the way out, and so heat it. Each
+// therefore also suits the pull foreseen at its end, which makes the choice about the same in both
+// directions of time (Hut, Makino and McMillan 1995).
+//
+// Unlike block_leapfrog.hpp this keeps no pulls of past steps, which would double a box's memory.
 
 #include <algorithm>
 #include <array>
@@ -29,13 +33,23 @@ struct NearSpan {
   }
 };
 
+/// What the near steps know of each body.
+template <class Real>
+struct NearColumns {
+  float* pulls;         ///< Those of all bodies, before a whole step and after it.
+  float* pulls_before;  ///< At the start of a body's own step. They need not outlast a whole one.
+  /// Of its present step, or between whole steps of its next. Null for a run without levels.
+  Real* levels;
+};
+
 /// The kicks at one moment.
 template <class Real>
 struct NearKicks {
+  using Vector = Vector3<Real>;
+
   Bodies<Real> bodies;
   Real* v;
-  const float* pulls;
-  std::uint8_t* levels;
+  NearColumns<Real> columns;
   Real unit, whole_step, eta;
   Real growth_rate;  ///< Of a usual pull.
   int deepest;
@@ -49,19 +63,37 @@ struct NearKicks {
     return step / 2 * (1 + growth_rate * step / 3);
   }
 
-  /// Ends the body's step if it `closes`, and begins the next at level `least` or deeper if it
-  /// `opens`. A step is at most √(ηε / a). Returns its level.
-  ORRERY_HOST_DEVICE int operator()(std::size_t i, bool closes, bool opens, int least) const {
-    const Vector3<Real> a = vector_cast<Real>(load_vector(pulls, bodies.count, i)) * unit;
-    Real span = closes ? -kick_span(-step_at(levels[i])) : 0;
-    int level = least;
-    if (opens) {
-      const auto body = static_cast<int>(i);
-      const Real rate2 = std::sqrt(dot(a, a) / bodies.softening2_of_pair(body, body)) / eta;
-      while (level < deepest && step_at(level) * step_at(level) * rate2 > 1) ++level;
-      levels[i] = static_cast<std::uint8_t>(level);
-      span += kick_span(step_at(level));
+  /// The first from `level` on whose step is at most √(ηε / a) at both ends.
+  ORRERY_HOST_DEVICE int level_for(int body, const Vector& a, const Vector& jerk, int level) const {
+    const Real limit = eta * std::sqrt(bodies.softening2_of_pair(body, body));
+    for (; level < deepest; ++level) {
+      const Real h = step_at(level);
+      if (h * h * std::max(norm(a), norm(a + jerk * h)) <= limit) break;
     }
+    return level;
+  }
+
+  /// Ends the body's step if it `closes`, and begins the next if it `opens`. That is of level
+  /// `least` or deeper, and its level is returned.
+  ORRERY_HOST_DEVICE int operator()(std::size_t i, bool closes, bool opens, int least) const {
+    const Vector3<float> pull = load_vector(columns.pulls, bodies.count, i);
+    const Vector a = vector_cast<Real>(pull) * unit;
+    int before = 0, level = 0;
+    if (columns.levels != nullptr) {
+      // A stored run may have had more levels.
+      const Real kept = columns.levels[i];
+      before = kept > 0 ? static_cast<int>(std::min(kept, static_cast<Real>(deepest))) : 0;
+      Vector jerk{};
+      if (closes) {
+        jerk = vector_cast<Real>(pull - load_vector(columns.pulls_before, bodies.count, i)) *
+               (unit / step_at(before));
+      }
+      level = level_for(static_cast<int>(i), a, jerk, closes ? least : before);
+      columns.levels[i] = static_cast<Real>(level);
+      if (opens) store_vector(columns.pulls_before, bodies.count, i, pull);
+    }
+    const Real span =
+        (opens ? kick_span(step_at(level)) : 0) - (closes ? kick_span(-step_at(before)) : 0);
     store_vector(v, bodies.count, i, load_vector(v, bodies.count, i) + a * span);
     return level;
   }
@@ -73,19 +105,17 @@ class NearSteps {
  public:
   explicit NearSteps(D& device) : select_(device) {}
 
-  /// The `pulls` are those of all bodies, before and after. It leaves the bodies within the box.
+  /// It leaves the bodies within the box.
   void advance(Motion<D, Real>& motion, SplitGravity<D, Real>& gravity, const NearSpan& span,
-               float* pulls) {
+               NearColumns<Real> columns) {
     const std::size_t count = motion.body_count();
-    reserve(levels_, count);
     const auto deepest = static_cast<int>(motion.settings.levels);
     const int ticks = 1 << deepest;
     const auto kicks_at = [&](int now) {
       const double tau = span.length * now / ticks;
       return NearKicks<Real>{motion.bodies(),
                              motion.v,
-                             pulls,
-                             levels_.data(),
+                             columns,
                              static_cast<Real>(gravity.near_unit() * span.strength_at(tau)),
                              static_cast<Real>(span.length),
                              static_cast<Real>(effective_eta(motion.settings)),
@@ -94,37 +124,40 @@ class NearSteps {
     };
     int in_use = kick(motion, kicks_at(0), {}, false, true, 0);
     for (int now = 0; now < ticks;) {
-      const bool first = now == 0;
+      const int before = now;
       now += ticks >> in_use;
       const bool last = now == ticks;
-      drift(motion, span.length / (1 << in_use), last);
+      drift(motion, span.length * before / ticks, span.length * now / ticks, last);
       // The steps of this level and all deeper ones end now.
       const int level = deepest - std::countr_zero(static_cast<unsigned>(now));
       Targets targets;
       if (!last) {
         // Only pictures listen, and for them t goes evenly enough with τ.
         motion.within_step(span.dt * now / ticks);
-        targets = targets_from(count, level, !first);
+        targets = targets_from(columns.levels, count, level, before > 0);
       }
-      gravity.near_pulls(motion.bodies(), targets, pulls);
+      gravity.near_pulls(motion.bodies(), targets, columns.pulls);
       motion.forces.count_evaluation_of(targets.targets_among(count));
       in_use = kick(motion, kicks_at(now), targets, true, !last, level);
     }
   }
 
-  Targets targets_from(std::size_t count, int level, bool follows_closely) {
-    const std::uint8_t* levels = levels_.data();
+  Targets targets_from(const Real* levels, std::size_t count, int level, bool follows_closely) {
+    const auto least = static_cast<Real>(level);
     const ActiveBodies active =
-        select_(count, [=] ORRERY_HOST_DEVICE(std::size_t i) { return levels[i] >= level; });
+        select_(count, [=] ORRERY_HOST_DEVICE(std::size_t i) { return levels[i] >= least; });
     return {active.data(), static_cast<int>(active.size()), follows_closely};
   }
 
-  void drift(Motion<D, Real>& motion, double span, bool wraps) {
+  /// A short drift may be less than a position's last digit. As the difference of two rounded ones
+  /// from the start of the whole step, each makes up for what the one before has lost.
+  void drift(Motion<D, Real>& motion, double from, double to, bool wraps) {
     Real* x = motion.x;
     const Real* v = motion.v;
-    const Real h = static_cast<Real>(span), period = motion.bodies().period;
+    const Real start = static_cast<Real>(from), end = static_cast<Real>(to),
+               period = motion.bodies().period;
     motion.device.for_each(motion.size, [=] ORRERY_KERNEL(std::size_t k) {
-      const Real moved = x[k] + v[k] * h;
+      const Real moved = x[k] + ((x[k] + v[k] * end) - (x[k] + v[k] * start));
       x[k] = wraps ? within_period(moved, period) : moved;
     });
   }
@@ -140,7 +173,6 @@ class NearSteps {
 
  private:
   Selection<D> select_;
-  Buffer<D, std::uint8_t> levels_;
 };
 
 }  // namespace orrery::box

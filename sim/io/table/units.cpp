@@ -45,6 +45,7 @@ constexpr std::array time_units{
     NamedSize{" h hr hour hours ", 3600},
     NamedSize{" d day days ", si::day},
     NamedSize{" yr y year years ", si::year},
+    NamedSize{" century centuries ", 100 * si::year},
     NamedSize{" kyr ", 1e3 * si::year},
     NamedSize{" myr ", 1e6 * si::year},
     NamedSize{" gyr ", 1e9 * si::year},

@@ -12,6 +12,7 @@
 #include "sim/analysis/wave_cube.hpp"
 #include "sim/engine/simulation.hpp"
 #include "sim/scenes/source.hpp"
+#include "tests/support/box.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/testing.hpp"
 
@@ -19,15 +20,6 @@ namespace orrery::testing {
 namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
-
-Settings box_settings(DeviceKind device, Overrides stated) {
-  stated.insert({{"units", "cosmic"}, {"box", "100"}, {"softening", "0.001"}});
-  return overridden({.device = device, .threads = 1}, stated);
-}
-
-double age_at(const Settings& settings, double a) {
-  return universe_of(settings.cosmology).at_scale(a).time;
-}
 
 /// Of the pull on one body, in a box of side 1 with G = 1 (Ewald 1921).
 Vec3 ewald_sum(const State& state, std::size_t body) {

@@ -108,9 +108,8 @@ int mesh_side(std::size_t bodies) {
 
 double longest_step_in_box(const Settings& settings, std::size_t bodies) {
   const double speed = std::min(1000.0, 30 * settings.box);  // of the largest halos, in km/s
-  const double cells = settings.solver == SolverKind::tree ? 0.25 * cells_in_cutoff : 0.5;
-  return coarsely(
-      std::min(cells * settings.box / mesh_side(bodies) / speed, 0.1 / hubble_constant));
+  const double cell = settings.box / mesh_side(bodies);
+  return coarsely(std::min(0.5 * cell / speed, 0.1 / hubble_constant));
 }
 
 double whole_step(const Settings& settings, double time) {

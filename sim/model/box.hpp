@@ -43,7 +43,8 @@ int mesh_side(std::size_t bodies);
 /// Beyond so many cells of the mesh, the tree adds nothing to it.
 inline constexpr int cells_in_cutoff = 6;
 
-/// A `dt` in which bodies cross only a part of what the mesh resolves.
+/// A `dt` in which bodies cross only half a cell of the mesh. Under the tree a longer one saves
+/// little, since the levels then go deeper.
 double longest_step_in_box(const Settings& settings, std::size_t bodies);
 
 /// The whole step at this time: `dt`, or less while the box expands quickly.

@@ -93,7 +93,7 @@ double core_flops(const CpuInfo& cpu, bool single) {
 /// Of a whole step of one body in a clustered box, with all the shorter ones within it.
 double operations_in_box(const Settings& settings, bool on_gpu) {
   if (settings.solver == SolverKind::mesh) return on_gpu ? 2.5e4 : 4e4;
-  return on_gpu ? 1e6 : 5e5;
+  return on_gpu ? 1.3e6 : 5e5;
 }
 
 DeviceKind requested_device(const Settings& settings) {

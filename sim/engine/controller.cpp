@@ -58,7 +58,7 @@ double scale_of_audit(const Diagnostics& now) {
 double allowed_in_audit(const Settings& given, const IntegratorRow& row) {
   if (row.collisional) return 1e-7 * std::pow(effective_eta(given) / Settings{}.eta, 3);
   if (row.kepler_drift) return 1e-5 * leniency(given);
-  if (given.box > 0) return 2.5e-3 * std::cbrt(std::max(leniency(given), 1.0));
+  if (given.box > 0) return 2.5e-3 * std::cbrt(leniency(given));
   const double of_tree = given.solver == SolverKind::tree ? 2e-3 * std::pow(given.theta, 3) : 0;
   return std::max(5e-4 * std::cbrt(leniency(given)), 2 * of_tree);
 }
@@ -133,7 +133,7 @@ int Controller::most_strictness() const {
   const IntegratorRow& row = integrator_of(method_);
   const Control& control = given_.control;
   if (row.collisional) return (uses_neighbours() ? 1 : 0) + (control.eta ? 4 : 0);
-  if (given_.box > 0) return control.dt || control.eta ? 5 : 0;
+  if (given_.box > 0) return control.eta ? 5 : 0;  // since a shorter dt alone may change nothing
   if (row.block_steps) return control.levels || control.dt ? 3 : 0;
   if (row.adaptive || !control.dt) return 0;
   return foresight_ == Foresight::none ? 10 : 36;
@@ -414,8 +414,12 @@ double Controller::steps_between_audits() const {
   const IntegratorRow& row = integrator_of(method_);
   if (row.collisional) return 1;
   const double calm = course_.audited_at - course_.calm_since;
-  // A box takes few and long steps, so each is audited until the method has proved to suit it.
-  if (given_.box > 0) return course_.strictness > 0 || calm < steps_of_box ? 1 : steps_of_box;
+  if (given_.box > 0) {
+    // Each step is audited until the method has proved to suit, and always where one pass can
+    // change the energy of the whole.
+    const bool trusted = course_.strictness == 0 && calm >= steps_of_box && state_.size() > 4096;
+    return trusted ? steps_of_box : 1;
+  }
   const double evaluations = has_single_pairs(given_) ? 512 : 192;
   const double longest = std::ceil(evaluations / row.evaluations);
   // The first come sooner, so that a method that does not suit is soon found out.
@@ -440,7 +444,7 @@ std::optional<std::string> Controller::audit(const Run& run) {
       if (!audits_each_step()) note_energy(now.energy(), run.clock);
       return fmt::format("the energy changed by {:.2g} of itself", error);
     }
-    if (!in_box) course_.excused_error = 2 * error;
+    course_.excused_error = 2 * error;
   }
   // A box's error swings from step to step, so it is counted from the latest correction.
   const bool counts_on = in_box && course_.audited_at >= 0 && course_.rejected_error == 0;

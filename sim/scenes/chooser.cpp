@@ -176,8 +176,8 @@ void choose_for_box(Scene& scene, const Overrides& stated, Kind kind) {
   const State& state = scene.state;
   if (const Control open = std::exchange(scene.choices.open, {}); open.dt) {
     settings.dt = longest_step_in_box(settings, state.size());
-    if (!stated.contains("control") && kind != Kind::comparison && has_levels(settings))
-      settings.control = {.dt = true, .eta = open.eta};
+    if (!stated.contains("control") && kind != Kind::comparison && open.eta)
+      settings.control = {.dt = true, .eta = true};
   }
   if (scene.view.radius == 0) scene.view.centre = Vec3{1, 1, 1} * (settings.box / 2);
   if (stated.contains("softening") || SofteningLengths(settings, state).greatest() > 0) return;
@@ -263,6 +263,8 @@ void choose_method(Scene& scene, const Overrides& stated, const Horizon& horizon
 }
 
 Settings with_method_adapted(const Settings& before, Settings after, const State& state) {
+  // A box's step suits each of its methods.
+  if (after.box > 0) return after;
   if (after.control.integrator && !can_run(after, state)) {
     const bool softened = SofteningLengths(after, state).greatest() > 0;
     choose_integrator(after, state,

@@ -205,6 +205,12 @@ def test_a_box_whose_steps_are_too_long_is_corrected(orrery):
     assert resumed["state_hash"] == whole["state_hash"]
 
 
+@pytest.mark.parametrize("other", [["--solver", "mesh"], ["--levels", 0]])
+def test_a_box_keeps_its_step_under_another_method(orrery, other):
+    first = orrery.json("run", *SMALL, "--steps", 2, "--output", "run.h5")
+    assert orrery.json("run", "--resume", "run.h5", "--steps", 1, *other)["dt"] == first["dt"]
+
+
 def test_the_usual_box_needs_no_correction(orrery):
     assert orrery.json("run", *SMALL, "--until", "z=0")["method_changes"] == []
 

@@ -28,6 +28,17 @@ def test_a_box_takes_bodies_from_arrays():
     assert np.asarray(sim.velocity) == pytest.approx(50, rel=1e-3)
 
 
+@pytest.mark.parametrize("answer", [None, "stop"])
+def test_a_callback_does_not_spoil_a_boxs_energy(answer):
+    def nudge(now):
+        now.velocity[0, 0] += 1e-3
+        return answer
+
+    sim = orrery.Simulation("cosmic-web", bodies=512)
+    result = sim.run(until="z=0", callback=nudge, callback_interval="5Gyr")
+    assert result["relative_energy_error"] < 3e-3
+
+
 def test_a_trajectory_has_its_box_and_redshifts():
     orrery.Simulation("cosmic-web", bodies=8, box=20).run(until="z=24", output="box.h5")
     with orrery.open("box.h5") as run:

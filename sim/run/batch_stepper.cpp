@@ -109,17 +109,23 @@ void BatchStepper::record_between_steps(double time, const StopFlag& stop) {
 }
 
 void BatchStepper::call_between_steps(double time, const StopFlag& stop) {
-  State sample;
+  Sample sample;
   try {
-    sample = simulation().sample(time, stop).state;
+    sample = simulation().sample(time, stop);
   } catch (const Interrupted&) {
     return;
   }
   last_call_time_ = time;
-  ++sample.step;  // if the run goes on from it, the shorter step counts
-  HookCalls calls = hooks_on(std::move(sample));
+  ++sample.state.step;  // if the run goes on from it, the shorter step counts
+  HookCalls calls = hooks_on(std::move(sample.state));
   calls.at_interval();
-  if (calls.changed() || calls.ends_run()) go_on_from(calls);
+  if (!calls.changed() && !calls.ends_run()) return;
+  go_on_from(calls);
+  if (run_.settings.box == 0) return;
+  // A sample lacks the integrator's memory, and with it what the expansion had taken.
+  shift_totals(run_.initial, simulation().diagnostics());
+  shift_totals(run_.initial, calls.added(), -1);
+  shift_totals(run_.initial, sample.diagnostics, -1);
 }
 
 void BatchStepper::call_after_step() {

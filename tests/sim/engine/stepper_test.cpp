@@ -135,7 +135,7 @@ TEST_CASE("a box that is too large for one GPU is told what would fit, and may f
   constexpr std::int64_t bodies = 134'217'728;
   constexpr std::size_t card = 12'000'000'000;
   CHECK(mentions(error_of([&] { require_gpu_room(box, bodies, card); }),
-                 "about 59,340,659 would fit"));
+                 "about 57,142,857 would fit"));
   CHECK_NOTHROW(require_gpu_room(box, bodies, card, 4));
 }
 

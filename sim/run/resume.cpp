@@ -2,7 +2,6 @@
 
 #include "sim/base/error.hpp"
 #include "sim/devices/hardware.hpp"
-#include "sim/engine/run_scales.hpp"
 #include "sim/io/trajectory_reader.hpp"
 #include "sim/run/batch_run.hpp"
 #include "sim/run/frame_interval.hpp"

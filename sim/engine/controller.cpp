@@ -24,8 +24,6 @@ namespace {
 constexpr std::string_view control_mark = "control:";
 
 constexpr double most_steps_between_reviews = 16384;
-/// Between two audits of a calm box.
-constexpr double steps_of_box = 8;
 /// A step of radau15 costs some forty of wh.
 constexpr double least_gain_of_map = 12;
 
@@ -46,21 +44,6 @@ Allowance own_allowances(const Settings& settings) {
 
 double first_patience(const Settings& method) {
   return integrator_of(method).collisional ? 8 : 256;
-}
-
-double scale_of_audit(const Diagnostics& now) {
-  const double binding = std::abs(now.potential_energy);
-  return std::max(std::min(std::abs(now.energy()), binding / 2), binding / 20) +
-         1e-6 * (now.kinetic_energy + std::abs(now.force_energy));
-}
-
-/// Samples stand for a smooth whole, so their bound is far looser than that of stars.
-double allowed_in_audit(const Settings& given, const IntegratorRow& row) {
-  if (row.collisional) return 1e-7 * std::pow(effective_eta(given) / Settings{}.eta, 3);
-  if (row.kepler_drift) return 1e-5 * leniency(given);
-  if (given.box > 0) return 2.5e-3 * std::cbrt(leniency(given));
-  const double of_tree = given.solver == SolverKind::tree ? 2e-3 * std::pow(given.theta, 3) : 0;
-  return std::max(5e-4 * std::cbrt(leniency(given)), 2 * of_tree);
 }
 
 }  // namespace
@@ -209,11 +192,11 @@ bool Controller::review(const Run& run) {
       row.block_steps ? foresees_block_steps() : !row.adaptive && foresight_ != Foresight::none;
   // Long work comes first, so that an interruption of it leaves the review due.
   const bool audited = audits();
-  const bool due = course_.audited_at < 0 || step >= course_.audited_at + steps_between_audits();
+  const bool due = course_.audit.step < 0 || step >= course_.audit.step + steps_between_audits();
   const std::optional<std::string> fault = audited && due ? audit(run) : std::nullopt;
   if (foresees) read_movers(run);
   course_.next_review = step + most_steps_between_reviews;
-  if (audited) review_by(course_.audited_at + steps_between_audits());
+  if (audited) review_by(course_.audit.step + steps_between_audits());
   if (fault) {
     // The steps between two audits cannot be undone, so this corrects only those that follow.
     refine(run.clock, *fault);
@@ -241,7 +224,7 @@ std::optional<std::string> Controller::objection(const Run& run, bool had_events
   }
   if (!audits_each_step()) return std::nullopt;
   // The energy of a step's events enters the budget only once the step stands.
-  if (had_events) course_.audited_at = -1;
+  if (had_events) course_.audit.step = -1;
   return had_events ? std::nullopt : audit(run);
 }
 
@@ -251,7 +234,7 @@ bool Controller::refine(const Clock& clock, const std::string& reason) {
     return true;
   }
   if (course_.strictness >= most_strictness()) return false;
-  course_.rejected_error = std::exchange(rejected_error_, 0);
+  course_.audit.rejected_error = std::exchange(rejected_error_, 0);
   set_strictness(course_.strictness + 1, clock, reason);
   return true;
 }
@@ -392,70 +375,32 @@ void Controller::look_for_quicker_integrator(const Run& run) {
   }
 }
 
-/// Only a crowd's energy says much of its bodies' paths.
+Audit Controller::auditor() const { return {given_, integrator_of(method_), state_}; }
+
 bool Controller::audits() const {
-  if (given_.box > 0) return most_strictness() > 0;
-  const bool conserved = !has_dissipation(given_.forces) &&
-                         std::ranges::none_of(given_.forces, [](const Force& force) {
-                           return force.row().from_caller;
-                         });
-  const IntegratorRow& row = integrator_of(method_);
-  if (!conserved || row.adaptive || (foresight_ != Foresight::none && !row.collisional))
-    return false;
-  return most_strictness() > 0 &&
-         state_.with_mass() > (row.collisional ? 1 : most_foreseen_sources);
+  return most_strictness() > 0 && auditor().is_telling(foresight_);
 }
 
 /// Such an audit comes before its step stands, and so can have it undone.
 bool Controller::audits_each_step() const { return steps_between_audits() == 1 && audits(); }
 
-/// An audit costs a few evaluations of the forces, and more against those in single precision.
 double Controller::steps_between_audits() const {
-  const IntegratorRow& row = integrator_of(method_);
-  if (row.collisional) return 1;
-  const double calm = course_.audited_at - course_.calm_since;
-  if (given_.box > 0) {
-    // Each step is audited until the method has proved to suit, and always where one pass can
-    // change the energy of the whole.
-    const bool trusted = course_.strictness == 0 && calm >= steps_of_box && state_.size() > 4096;
-    return trusted ? steps_of_box : 1;
-  }
-  const double evaluations = has_single_pairs(given_) ? 512 : 192;
-  const double longest = std::ceil(evaluations / row.evaluations);
-  // The first come sooner, so that a method that does not suit is soon found out.
-  return std::clamp(calm, std::ceil(longest / 4), longest);
+  return auditor().interval(course_.audit.step - course_.calm_since, course_.strictness > 0);
 }
 
 std::optional<std::string> Controller::audit(const Run& run) {
-  const IntegratorRow& row = integrator_of(method_);
   const Diagnostics now = run.diagnostics();
-  const bool in_box = given_.box > 0;
-  const double scale = in_box ? now.energy_scale : scale_of_audit(now);
-  const double error = course_.audited_at < 0 ? 0 : std::abs(now.energy() - course_.energy) / scale;
-  const double allowed = allowed_in_audit(given_, row);
-  // Subsystems feel relativity in their own frames, so no step keeps all of its energy.
-  const double untracked = row.collisional && has_velocity_forces(given_.forces)
-                               ? std::abs(now.force_energy) / scale
-                               : 0;
-  if (error > std::max({allowed, untracked, course_.excused_error}) &&
-      course_.strictness < most_strictness()) {
-    if (course_.rejected_error == 0 || error < course_.rejected_error / 2) {
-      rejected_error_ = error;
-      if (!audits_each_step()) note_energy(now.energy(), run.clock);
-      return fmt::format("the energy changed by {:.2g} of itself", error);
-    }
-    course_.excused_error = 2 * error;
+  const auto step = static_cast<double>(run.clock.step);
+  const std::optional<double> error =
+      auditor().fault(course_.audit, now, step, course_.strictness < most_strictness());
+  if (!error) return std::nullopt;
+  rejected_error_ = *error;
+  if (!audits_each_step()) {
+    // The steps stand, so the next audit counts from here.
+    course_.audit.step = step;
+    course_.audit.energy = now.energy();
   }
-  // A box's error swings from step to step, so it is counted from the latest correction.
-  const bool counts_on = in_box && course_.audited_at >= 0 && course_.rejected_error == 0;
-  course_.rejected_error = 0;
-  note_energy(counts_on ? course_.energy : now.energy(), run.clock);
-  return std::nullopt;
-}
-
-void Controller::note_energy(double energy, const Clock& clock) {
-  course_.energy = energy;
-  course_.audited_at = static_cast<double>(clock.step);
+  return fmt::format("the energy changed by {:.2g} of itself", *error);
 }
 
 }  // namespace orrery

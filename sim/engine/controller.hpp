@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/engine/audit.hpp"
 #include "sim/engine/clock.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/engine/outlook.hpp"
@@ -56,9 +57,7 @@ class Controller {
     double calm_since = 0, next_review = 0;
     double patience = 0;  ///< The calm steps after which a looser method is tried.
     double loosened = 0;  ///< 1 if that was the latest change.
-    double audited_at = -1, energy = 0;
-    double rejected_error = 0;  ///< Of the energy, in the latest try of this step.
-    double excused_error = 0;   ///< That a finer method did not lessen.
+    AuditRecord audit;
   };
 
   bool replaced() const { return course_.integrator >= 0; }
@@ -77,11 +76,11 @@ class Controller {
   void look_for_quicker_integrator(const Run& run);
   void loosen_if_calm(const Clock& clock);
 
+  Audit auditor() const;
   bool audits() const;
   bool audits_each_step() const;
   double steps_between_audits() const;
   std::optional<std::string> audit(const Run& run);
-  void note_energy(double energy, const Clock& clock);
 
   const Settings given_;
   State& state_;

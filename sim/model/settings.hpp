@@ -126,7 +126,7 @@ inline double shortest_step(const Settings& settings) {
 }
 
 /// Whether Orrery may correct the method during the run. An exact rounding promises bits, which a
-/// correction would change. A box without levels has errors that no step would remove.
+/// correction would change. A box is corrected only through its levels.
 inline bool is_controlled(const Settings& settings) {
   return settings.control != Control{} && settings.rounding == Rounding::fast &&
          (settings.box == 0 || has_levels(settings));

@@ -20,8 +20,7 @@ std::string ruler_text(const UiContext& ui, double length) {
   }
   const UnitSystem& system = unit_system(units);
   const double light_time = length * system.metres / si::speed_of_light / system.seconds;
-  return text + "\n" +
-         tr("light takes {0}", {live::in_everyday_units(light_time, Quantity::time, units)});
+  return text + "\n" + tr("light takes {0}", {ui.familiar(light_time, Quantity::time)});
 }
 
 /// Under the middle of the line, and clear of it.

@@ -140,16 +140,21 @@ struct UiContext {
     return static_cast<std::int64_t>(bodies().size() - bodies().gone());
   }
   std::string quantity(double value, Quantity kind, int digits = 4) const {
-    if (shown.kiosk) return live::in_everyday_units(value, kind, run.settings.units);
-    return format_shown(value, kind, run.settings.units, shown.analysis.units, digits);
+    if (shown.kiosk) return familiar(value, kind);
+    // Times are told as the clock tells them.
+    const TrueValue told = kind == Quantity::time ? true_value(value, kind, run.settings)
+                                                  : TrueValue{value, run.settings.units};
+    return format_shown(told.value, kind, told.units, shown.analysis.units, digits);
   }
   std::string clock_text() const {
     return run.settings.box > 0 ? epoch_text(run.settings, run.time)
                                 : quantity(run.time, Quantity::time);
   }
-  std::string familiar_mass(double mass) const {
-    return live::in_everyday_units(mass, Quantity::mass, run.settings.units);
+  std::string familiar(double value, Quantity kind) const {
+    const TrueValue told = true_value(value, kind, run.settings);
+    return live::in_everyday_units(told.value, kind, told.units);
   }
+  std::string familiar_mass(double mass) const { return familiar(mass, Quantity::mass); }
 };
 
 }  // namespace orrery::window

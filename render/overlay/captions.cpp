@@ -235,7 +235,7 @@ Area draw_run_name(const Sheet& sheet, const Area& half, std::size_t run,
   std::string text = tr(sheet.style.run_names.at(run));
   const std::optional<Cosmology>& cosmology = both[run].cosmology();
   if (sheet.style.clock && cosmology && both[0].cosmology() != both[1].cosmology())
-    text += ": " + age_text({.cosmology = *cosmology}, both[run].time());
+    text += ": " + age_text(*cosmology, both[run].time());
   const TextRun name = sheet.canvas.lay_out(text, font);
   const double clock_height = sheet.style.clock ? 30 * sheet.text_scale() : 0;
   const Area box{half.centre().x - name.width / 2, half.top + 26 * sheet.scale() + clock_height,

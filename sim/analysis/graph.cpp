@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/analysis/shown_units.hpp"
+#include "sim/model/box.hpp"
 
 namespace orrery {
 namespace {
@@ -24,9 +25,15 @@ std::vector<GraphPoint> extremes_of(const std::vector<GraphPoint>& points) {
   return kept;
 }
 
-ShownUnit axis_unit(Measured measured, double size, Units units, ShownUnits choice) {
+ShownUnit axis_unit(Measured measured, double size, const Settings& settings, ShownUnits choice) {
+  const Units units = settings.units;
   switch (measured) {
-    case Measured::time: return shown_unit(size, Quantity::time, units, choice);
+    case Measured::time: {
+      const TrueValue one = true_value(1, Quantity::time, settings);
+      ShownUnit unit = shown_unit(size * one.value, Quantity::time, one.units, choice);
+      unit.factor *= one.value;
+      return unit;
+    }
     case Measured::length: return shown_unit(size, Quantity::length, units, choice);
     case Measured::speed: return shown_unit(size, Quantity::velocity, units, choice);
     case Measured::energy: return shown_unit(size, Quantity::energy, units, choice);
@@ -58,7 +65,7 @@ void Curve::extend(GraphPoint point) {
   points.push_back(point);
 }
 
-Graph in_shown_units(Graph graph, Units units, ShownUnits choice) {
+Graph in_shown_units(Graph graph, const Settings& settings, ShownUnits choice) {
   for (const auto& [axis, coordinate] :
        {std::pair{&graph.x, &GraphPoint::x}, std::pair{&graph.y, &GraphPoint::y}}) {
     double size = 0;
@@ -66,7 +73,7 @@ Graph in_shown_units(Graph graph, Units units, ShownUnits choice) {
       for (const GraphPoint& point : curve.points)
         size = std::max(size, std::abs(point.*coordinate));
     }
-    const ShownUnit unit = axis_unit(axis->measured, size, units, choice);
+    const ShownUnit unit = axis_unit(axis->measured, size, settings, choice);
     axis->unit = unit.name;
     for (Curve& curve : graph.curves) {
       for (GraphPoint& point : curve.points) point.*coordinate *= unit.factor;

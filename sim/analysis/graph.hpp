@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/model/analysis.hpp"
+#include "sim/model/settings.hpp"
 #include "sim/physics/units.hpp"
 
 namespace orrery {
@@ -58,6 +59,6 @@ struct Graph {
 };
 
 /// From a run's units to those that suit the values and the reader's choice.
-Graph in_shown_units(Graph graph, Units units, ShownUnits choice);
+Graph in_shown_units(Graph graph, const Settings& settings, ShownUnits choice);
 
 }  // namespace orrery

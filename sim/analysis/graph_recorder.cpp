@@ -214,7 +214,8 @@ void GraphRecorder::add(const std::shared_ptr<const State>& state, const Setting
 void GraphRecorder::add(double time, const Diagnostics& totals, const Settings& settings) {
   if (kind_ != GraphKind::energies) return;
   sign_ = sign_of_time(settings);
-  const double potential = totals.potential_energy + totals.force_energy;
+  // What a box has lost to the expansion balances its budget, but is no potential energy.
+  const double potential = totals.potential_energy + (settings.box > 0 ? 0 : totals.force_energy);
   curve(translatable("kinetic")).extend({along(time), totals.kinetic_energy});
   curve(translatable("potential")).extend({along(time), potential});
   curve(translatable("total")).extend({along(time), totals.kinetic_energy + potential});

@@ -35,7 +35,7 @@ struct Goal {
 
 /// A run at a time between its steps.
 struct Sample {
-  State state;  ///< With the count of the step before, and no integrator memory.
+  State state;  ///< With the count of the step before.
   Diagnostics diagnostics;
 };
 

@@ -134,7 +134,6 @@ class Stepper final : public Simulation {
       found.state.time = time;
       found.state.time_residual = 0;
       found.state.step = start.step;
-      found.state.integrator_memory = {};
     };
     if (left_until(time) <= slack(time)) {
       measure();

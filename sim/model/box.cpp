@@ -38,8 +38,17 @@ double coarsely(double step) {
   return std::ldexp(std::floor(64 * fraction), exponent - 6);
 }
 
-double true_seconds(const Settings& settings, double time) {
-  return time / settings.cosmology.h * unit_system(Units::cosmic).seconds;
+double in_si(double value, Quantity quantity, const Cosmology& cosmology) {
+  const UnitSystem& system = unit_system(Units::cosmic);
+  const double speed = system.metres / system.seconds;
+  switch (quantity) {
+    case Quantity::velocity: return value * speed;
+    case Quantity::length: return value / cosmology.h * system.metres;
+    case Quantity::time: return value / cosmology.h * system.seconds;
+    case Quantity::mass: return value / cosmology.h * system.kilograms;
+    case Quantity::energy: break;
+  }
+  return value / cosmology.h * system.kilograms * speed * speed;
 }
 
 }  // namespace
@@ -161,19 +170,25 @@ double energy_scale_of(const Diagnostics& totals, const Settings& settings, doub
          std::max(totals.kinetic_energy, std::abs(totals.potential_energy));
 }
 
-Measure clock_measure(double time, const Settings& settings) {
-  if (settings.box == 0) return measure(time, Quantity::time, settings.units);
-  return measure(true_seconds(settings, time), Quantity::time, Units::si);
+TrueValue true_value(double value, Quantity quantity, const Settings& settings) {
+  if (settings.box == 0) return {value, settings.units};
+  return {in_si(value, quantity, settings.cosmology), Units::si};
 }
 
-std::string age_text(const Settings& settings, double time) {
-  return format_quantity(true_seconds(settings, time), Quantity::time, Units::si, 3);
+std::string time_text(double time, const Settings& settings, int digits) {
+  const TrueValue span = true_value(time, Quantity::time, settings);
+  return format_quantity(span.value, Quantity::time, span.units, digits);
+}
+
+std::string age_text(const Cosmology& cosmology, double time) {
+  return format_quantity(in_si(time, Quantity::time, cosmology), Quantity::time, Units::si, 3);
 }
 
 std::string epoch_text(const Settings& settings, double time) {
   if (time == 0) return "";
   const double redshift = std::round(1e3 * epoch_of(settings, time).redshift()) / 1e3 + 0.0;
-  return fmt::format("z = {:.{}g}, {}", redshift, redshift < 999 ? 3 : 4, age_text(settings, time));
+  return fmt::format("z = {:.{}g}, {}", redshift, redshift < 999 ? 3 : 4,
+                     age_text(settings.cosmology, time));
 }
 
 bool names_epoch(std::string_view text) {

@@ -65,11 +65,19 @@ double scale_factor_of(const Settings& settings, double time);
 /// What a box's energy error is a share of: the larger of a T and a |W|. In open space it is 0.
 double energy_scale_of(const Diagnostics& totals, const Settings& settings, double time);
 
-/// A time as the clock shows it. In a box that is true time, and not over h.
-Measure clock_measure(double time, const Settings& settings);
+struct TrueValue {
+  double value;
+  Units units;
+};
+
+/// For clocks and for laymen: a box's quantity in SI, and no longer over h. Any other is unchanged.
+TrueValue true_value(double value, Quantity quantity, const Settings& settings);
+
+/// A time or a length of time, as `--until` and `--for` take it.
+std::string time_text(double time, const Settings& settings, int digits = 4);
 
 /// "8.6 Gyr".
-std::string age_text(const Settings& settings, double time);
+std::string age_text(const Cosmology& cosmology, double time);
 
 /// "z = 0.5, 8.6 Gyr".
 std::string epoch_text(const Settings& settings, double time);

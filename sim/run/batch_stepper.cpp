@@ -119,13 +119,7 @@ void BatchStepper::call_between_steps(double time, const StopFlag& stop) {
   ++sample.state.step;  // if the run goes on from it, the shorter step counts
   HookCalls calls = hooks_on(std::move(sample.state));
   calls.at_interval();
-  if (!calls.changed() && !calls.ends_run()) return;
-  go_on_from(calls);
-  if (run_.settings.box == 0) return;
-  // A sample lacks the integrator's memory, and with it what the expansion had taken.
-  shift_totals(run_.initial, simulation().diagnostics());
-  shift_totals(run_.initial, calls.added(), -1);
-  shift_totals(run_.initial, sample.diagnostics, -1);
+  if (calls.changed() || calls.ends_run()) go_on_from(calls);
 }
 
 void BatchStepper::call_after_step() {
@@ -197,7 +191,7 @@ std::string BatchStepper::position() const {
     return fmt::format("step {}, {}", with_commas(simulation().step()),
                        epoch_text(simulation().settings(), time));
   return fmt::format("step {}, t = {}{}", with_commas(simulation().step()),
-                     format_quantity(time, Quantity::time, simulation().settings().units, 6),
+                     time_text(time, simulation().settings(), 6),
                      run_.calendar ? fmt::format(", {} TDB", run_.calendar->date(time)) : "");
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "sim/base/error.hpp"
+#include "sim/model/box.hpp"
 
 namespace orrery {
 namespace {
@@ -24,9 +25,7 @@ void require_fewer_frames(double interval, const Settings& settings, double time
   constexpr double most_frames = 1e9, most_multiples = 1e14;
   const double span = std::isfinite(goal.until) ? std::abs(goal.until - time)
                                                 : static_cast<double>(goal.steps) * settings.dt;
-  const auto text = [&](double value) {
-    return format_quantity(value, Quantity::time, settings.units);
-  };
+  const auto text = [&](double value) { return time_text(value, settings); };
   if (span / interval > most_frames) {
     throw InputError(fmt::format("{} {} would make {:.2g} {}; the most is {:.0e}", flag,
                                  text(interval), span / interval, things, most_frames));

@@ -106,8 +106,7 @@ void report_trajectory(const std::string& path, Report& report) {
   report.field("format_version", summary.format_version);
   report_text(report, "scene", scene.name);
   report.field("frames", static_cast<std::int64_t>(summary.frames));
-  std::string spacing =
-      report_spacing(summary.every, summary.interval, scene.settings.units, report);
+  std::string spacing = report_spacing(summary.every, summary.interval, scene.settings, report);
   if (summary.interval == 0 && summary.every_grows) spacing += " at first";
   report.field("first_time", reader.time(0));
   report.field("last_step", scene.state.step);

@@ -99,10 +99,11 @@ void report_model(const Settings& settings, const State& state, Report& report) 
                                  settings.cosmology.omega_m, settings.cosmology.omega_lambda));
 }
 
-std::string report_spacing(std::int64_t every, double interval, Units units, Report& report) {
+std::string report_spacing(std::int64_t every, double interval, const Settings& settings,
+                           Report& report) {
   report.field("every", interval > 0 ? Report::Value() : Report::Value(every));
   report.field("interval", interval > 0 ? Report::Value(interval) : Report::Value());
-  return interval > 0 ? "--interval " + format_quantity(interval, Quantity::time, units, 6)
+  return interval > 0 ? "--interval " + time_text(interval, settings, 6)
                       : fmt::format("--every {}", every);
 }
 

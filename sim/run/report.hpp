@@ -59,7 +59,8 @@ void report_settings(const Settings& settings, std::initializer_list<const char*
 void report_model(const Settings& settings, const State& state, Report& report);
 
 /// Sets `every` or else `interval`, and returns that flag with its value.
-std::string report_spacing(std::int64_t every, double interval, Units units, Report& report);
+std::string report_spacing(std::int64_t every, double interval, const Settings& settings,
+                           Report& report);
 
 /// "1 step", "2,000 steps".
 std::string counted(std::int64_t number, const char* noun);

@@ -62,8 +62,8 @@ void report_conservation(const BatchRun& run, Report& report) {
 void report_recording(const BatchRun& run, const BatchStepper& stepper, Report& report) {
   const Simulation& simulation = *run.simulation;
   report.field("frames", run.writer->frames());
-  std::string spacing = report_spacing(run.spacing.every(simulation.step()), run.interval,
-                                       run.settings.units, report);
+  std::string spacing =
+      report_spacing(run.spacing.every(simulation.step()), run.interval, run.settings, report);
   if (run.interval == 0 && run.spacing.grows()) spacing += " by the end";
   report.field("recording_seconds", stepper.recording_seconds());
   report.line("trajectory",

@@ -252,18 +252,16 @@ void head_for(double until, const Arguments& arguments, Scene& scene) {
   const char* flag = arguments.has("--for") ? "--for" : "--until";
   const std::string direction = earlier ? "backward" : "forward";
   if (arguments.text("--direction").value_or(direction) != direction) {
-    throw InputError(
-        fmt::format("{} {} lies {} the start, t = {}, but --direction is {}", flag,
-                    *arguments.text(flag), earlier ? "before" : "after",
-                    format_quantity(scene.state.time, Quantity::time, scene.settings.units),
-                    *arguments.text("--direction")));
+    throw InputError(fmt::format("{} {} lies {} the start, t = {}, but --direction is {}", flag,
+                                 *arguments.text(flag), earlier ? "before" : "after",
+                                 time_text(scene.state.time, scene.settings),
+                                 *arguments.text("--direction")));
   }
   if (earlier && scene.state.time != 0 && !arguments.has("--for") &&
       !arguments.has("--direction")) {
-    print_note(
-        fmt::format("The run starts at t = {}, and goes backward to --until {}.",
-                    format_quantity(scene.state.time, Quantity::time, scene.settings.units, 10),
-                    arguments.text(flag).value_or("")));
+    print_note(fmt::format("The run starts at t = {}, and goes backward to --until {}.",
+                           time_text(scene.state.time, scene.settings, 10),
+                           arguments.text(flag).value_or("")));
   }
   if (earlier != (scene.settings.direction == TimeDirection::backward) || scene.prefers_spline) {
     apply_settings(scene, {{"direction", direction}});

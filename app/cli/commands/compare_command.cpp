@@ -8,6 +8,7 @@
 #include "app/teaching/experiments/twin.hpp"
 #include "sim/base/error.hpp"
 #include "sim/events/stops.hpp"
+#include "sim/model/box.hpp"
 #include "sim/physics/quantity.hpp"
 #include "sim/run/note.hpp"
 #include "sim/run/progress.hpp"
@@ -73,7 +74,7 @@ void print_table(const Overrides& change, const TwinComparison& comparison,
       [](const Comparison& run) { return fmt::format("{:.2e}", run.energy_error); });
   row("state hash", [](const Comparison& run) { return run.hash; });
   const Units units = outcomes[0].settings.units;
-  fmt::print("\nAt time {} the runs are ", format_quantity(comparison.time, Quantity::time, units));
+  fmt::print("\nAt time {} the runs are ", time_text(comparison.time, outcomes[0].settings));
   if (comparison.identical) return fmt::print("identical, bit for bit.\n");
   fmt::print("{} apart (root mean square; at most {}).\nThey first differ at step {}.\n",
              format_quantity(comparison.separation, Quantity::length, units, 3),

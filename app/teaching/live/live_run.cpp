@@ -160,7 +160,7 @@ void LiveRun::leave_gpu() {
   monitor_.mark(time(), "cpu");
   remember(last);
   notices_.warn(fmt::format("The run goes on on the CPU from t = {}{}",
-                            format_quantity(sign() * time(), Quantity::time, settings().units),
+                            time_text(sign() * time(), settings()),
                             had_twins ? ", without its twins" : ""));
   // Its last frame may be later than that state.
   if (const std::unique_ptr<Recording> recording = std::move(recording_)) {

@@ -56,7 +56,7 @@ std::vector<TitledPlot> astronomy_plots(const UiContext& ui) {
       plots.push_back({raw.title, {.when_empty = "Comes with the answer"}});
       continue;
     }
-    const Graph graph = in_shown_units(raw, ui.run.settings.units, ui.shown.analysis.units);
+    const Graph graph = in_shown_units(raw, ui.run.settings, ui.shown.analysis.units);
     Plot plot{.x = plot_axis(graph.x), .y = plot_axis(graph.y), .when_empty = graph.needs};
     for (const Curve& curve : graph.curves) {
       plot.series.push_back(series_of(ui, graph, curve, plot.series.size()));

@@ -19,7 +19,8 @@ class TimePlot {
     const Units units = ui.run.settings.units;
     const double latest = std::max(
         {std::abs(ui.run.timeline.first), std::abs(ui.run.timeline.last), ui.run.settings.dt});
-    const Measure shown = clock_measure(latest, ui.run.settings);
+    const TrueValue span = true_value(latest, Quantity::time, ui.run.settings);
+    const Measure shown = measure(span.value, Quantity::time, span.units);
     if (units != Units::nbody) factor_ = shown.value / latest;
     factor_ *= sign_of_time(ui.run.settings);
     // Two runs are blue and orange, and the card of their hashes names them.

@@ -134,6 +134,14 @@ void draw_upright_text(ImVec2 centre, const std::string& text) {
   }
 }
 
+/// Beside a low plot only the unit has room, and the title names the quantity.
+void draw_y_label(const PlotAxis& axis, ImVec2 corner, float room, float middle) {
+  std::string text = axis_text(axis.label);
+  const std::size_t comma = text.rfind(", ");
+  if (width_of(text) > room && comma != std::string::npos) text.erase(0, comma + 2);
+  draw_upright_text({corner.x + em(0.5F), std::max(middle, corner.y + width_of(text) / 2)}, text);
+}
+
 /// Strokes a line, of which the first is solid and each of the next has dashes of its own.
 class DashedPen {
  public:
@@ -395,7 +403,7 @@ void draw_plot(const Plot& plot, float height) {
     return;
   }
   draw_axes(plot, canvas, y_ticks);
-  if (plot.y.labelled) draw_upright_text({corner.x + em(0.5F), middle.y}, axis_text(plot.y.label));
+  if (plot.y.labelled) draw_y_label(plot.y, corner, size.y, middle.y);
   for (const PlotSeries& series : plot.series) draw_series(series, number_of(series, plot), canvas);
   draw_tags(plot, canvas);
   draw_marks(plot, canvas);

@@ -52,7 +52,7 @@ class SkyLecture : public Lecture {
     std::vector<Graph> graphs;
     graphs.reserve(recorders.size());
     for (const GraphRecorder& recorder : recorders) {
-      graphs.push_back(in_shown_units(recorder.graph(), run().settings().units, ShownUnits::usual));
+      graphs.push_back(in_shown_units(recorder.graph(), run().settings(), ShownUnits::usual));
     }
     return graphs;
   }

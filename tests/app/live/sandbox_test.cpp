@@ -11,6 +11,7 @@
 #include "sim/physics/quantity.hpp"
 #include "sim/scenes/catalogue.hpp"
 #include "tests/app/live/console.hpp"
+#include "tests/support/box.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/testing.hpp"
 
@@ -190,6 +191,18 @@ TEST_CASE("quantities are said in everyday units") {
   CHECK(said(499, Quantity::time, Units::si) == "8.3 minutes");
   CHECK(said(0.0172021, Quantity::velocity) == "107,000 km/h");
   CHECK(rounded_mass(2.9 * earth_mass, Units::si) / earth_mass == doctest::Approx(3));
+}
+
+TEST_CASE("a box's quantities lose their h in everyday units") {
+  const Settings box = box_settings(DeviceKind::cpu, {{"cosmology", "h=0.5"}});
+  const auto said = [&](double value, Quantity quantity) {
+    const TrueValue told = true_value(value, quantity, box);
+    return in_everyday_units(told.value, quantity, told.units);
+  };
+  CHECK(said(1, Quantity::length) == "6.5 million light-years");
+  CHECK(said(1, Quantity::mass) == "20 billion Suns");
+  CHECK(said(0.001, Quantity::time) == "2 billion years");
+  CHECK(said(1, Quantity::velocity) == "3,600 km/h");
 }
 
 TEST_CASE("Japanese counts in powers of ten thousand") {

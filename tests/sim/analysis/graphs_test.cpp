@@ -8,6 +8,7 @@
 #include "sim/io/trajectory_reader.hpp"
 #include "sim/scenes/catalogue.hpp"
 #include "tests/app/live/console.hpp"
+#include "tests/support/box.hpp"
 #include "tests/support/testing.hpp"
 
 namespace orrery::testing {
@@ -83,8 +84,20 @@ TEST_CASE("a tilted galaxy's stars turn a little below the circular speed of its
 TEST_CASE("a graph is saved with its units and its labels stay text") {
   Graph graph{.x = {"time", Measured::time}, .y = {"speed", Measured::speed}};
   graph.curves = {{"=SUM(A1)", {}, {{86400, 1000}, {172800, 2000}}}, {"a, b", {}, {{172800, 500}}}};
-  CHECK(graph_as_csv(in_shown_units(graph, Units::si, ShownUnits::usual)) ==
+  CHECK(graph_as_csv(in_shown_units(graph, {.units = Units::si}, ShownUnits::usual)) ==
         "time [days],'=SUM(A1): speed [km/s],\"a, b: speed [km/s]\"\n1,1,\n2,2,0.5\n");
+}
+
+TEST_CASE("a box's energies are its peculiar ones, against the true age") {
+  const Settings box = box_settings(DeviceKind::cpu, {});
+  GraphRecorder recorder(GraphKind::energies, {});
+  recorder.add(age_at(box, 1), {.kinetic_energy = 2, .potential_energy = -3, .force_energy = 7},
+               box);
+  const Graph graph = in_shown_units(recorder.graph(), box, ShownUnits::usual);
+  CHECK(graph.x.unit == "Gyr");
+  CHECK(graph.curves.at(1).points.at(0).x == doctest::Approx(13.8).epsilon(2e-3));
+  CHECK(graph.curves.at(1).points.at(0).y == -3);
+  CHECK(graph.curves.at(2).points.at(0).y == -1);
 }
 
 TEST_CASE("live plots and a replay's hold the whole orbit however fast it runs") {

@@ -19,7 +19,8 @@ nb::str describe_source(const Keywords& keywords, nb::handle console) {
 
 void convert_source(const Keywords& keywords, nb::handle console) {
   const Arguments arguments = arguments_of(keywords, convert_options());
-  Call(console).without_gil([&] { convert(arguments); });
+  Call call(console);
+  call.without_gil([&] { convert(arguments, call.stop()); });
 }
 
 void convert_held(const HeldScene& held, const Keywords& keywords, nb::handle console) {

@@ -17,6 +17,7 @@
 #include "sim/model/dates.hpp"
 #include "sim/model/softening.hpp"
 #include "sim/run/note.hpp"
+#include "sim/run/observe/observing_times.hpp"
 #include "sim/run/page.hpp"
 #include "sim/run/shared_options.hpp"
 #include "sim/scenes/catalogue.hpp"
@@ -60,6 +61,14 @@ Scene load_frame(const Arguments& arguments, const Source& source) {
   amend(scene, source);
   print_notes(scene);
   return scene;
+}
+
+Scene load_at(const std::string& at, Source source, const StopFlag& stop) {
+  source.ranks = 1;  // since it may have to be run there
+  const Timeline timeline(std::move(source), stop);
+  const std::vector<double> times = listed_times(at, timeline.scene());
+  if (times.size() != 1) throw InputError("convert writes one moment, so --at takes one time");
+  return timeline.scene_at(times.front(), stop);
 }
 
 /// Those still in the run, with the softening lengths that are in force.
@@ -136,8 +145,8 @@ void convert_from(const Arguments& arguments, const std::function<Scene(Source)>
   const OutputClaim claim(path, arguments.has("--force"));
   Source source = source_from(with_frames(arguments, false));
   source.ranks = 0;
-  if (with_frames(arguments, true).has("--frame") && format == "xdmf")
-    throw InputError("XDMF describes every frame, and takes no --frame");
+  if (takes_one_moment(arguments) && format == "xdmf")
+    throw InputError("XDMF describes every frame, and takes no --frame or --at");
   if (arguments.has("--ecliptic") && format != "elements") {
     throw InputError("--ecliptic needs --to elements");
   }
@@ -189,6 +198,7 @@ std::vector<Option> convert_options() {
         .help = "Which frame of a trajectory, from 0; -1, the default, is the last. A word is the "
                 "plane of elements.",
         .repeatable = true},
+       {"--at", "T", "The moment, such as 5yr, 2029-04-13 or z=1. Orrery runs there if need be."},
        {"--to", "csv|elements|gadget|xdmf|html",
         "The format, if the name of OUT does not tell it. elements are each body's orbit."},
        {"--ecliptic", "",
@@ -200,9 +210,16 @@ std::vector<Option> convert_options() {
 
 bool makes_page(const Arguments& arguments) { return format_of(arguments) == "html"; }
 
-void convert(const Arguments& arguments) {
+bool takes_one_moment(const Arguments& arguments) {
+  return arguments.has("--at") || with_frames(arguments, true).has("--frame");
+}
+
+void convert(const Arguments& arguments, const StopFlag& stop) {
   const Arguments counted = with_frames(arguments, true);
+  const std::optional<std::string> at = arguments.text("--at");
+  if (at && counted.has("--frame")) throw InputError("give --at or a --frame's number, not both");
   const auto load = [&](const Source& source) {
+    if (at) return load_at(*at, source, stop);
     return counted.has("--frame") ? load_frame(counted, source) : load_and_report(source);
   };
   convert_from(
@@ -212,9 +229,11 @@ void convert(const Arguments& arguments) {
         return load(source);
       },
       [&](const Source& source) {
-        if (!counted.has("--frame") && goes_into_page_whole(source)) return page_contents(source);
         // One frame of a long trajectory is small.
-        if (!counted.has("--frame")) require_room_in_page(source.name);
+        if (!takes_one_moment(arguments)) {
+          if (goes_into_page_whole(source)) return page_contents(source);
+          require_room_in_page(source.name);
+        }
         for (const std::string& addition : source.additions) require_room_in_page(addition);
         return page_contents(load(source));
       });

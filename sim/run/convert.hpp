@@ -2,6 +2,7 @@
 
 // The work of `orrery convert`.
 
+#include "sim/base/stop.hpp"
 #include "sim/io/output_file.hpp"
 #include "sim/model/dates.hpp"
 #include "sim/run/arguments.hpp"
@@ -15,9 +16,11 @@ void write_table(const State& state, const Settings& settings,
                  const std::optional<Calendar>& calendar, OutputFile& out);
 
 bool makes_page(const Arguments& arguments);
+/// Whether --frame or --at picks one out of a run.
+bool takes_one_moment(const Arguments& arguments);
 
-/// Writes SOURCE as the file OUT.
-void convert(const Arguments& arguments);
+/// Writes SOURCE as the file OUT. Only the run to an --at heeds `stop`.
+void convert(const Arguments& arguments, const StopFlag& stop);
 /// The same for a scene in memory.
 void convert(const Scene& scene, const Arguments& arguments);
 

@@ -242,6 +242,32 @@ def test_a_box_resumes_and_its_snapshot_goes_on(orrery, tmp_path):
         assert again[key] == pytest.approx(half[key], rel=1e-12)
 
 
+@pytest.mark.parametrize("source", [["run.h5"], SMALL], ids=["trajectory", "scene"])
+def test_a_snapshot_at_a_redshift_is_that_of_a_run_to_there(orrery, tmp_path, source):
+    orrery("run", *SMALL, "--until", "z=0", "--output", "run.h5")
+    orrery("run", *SMALL, "--until", "z=1", "--output", "short.h5")
+    orrery("convert", "short.h5", "end.hdf5")
+    orrery("convert", source[0], "z1.hdf5", *source[1:], "--at", "z=1")
+    with h5py.File(tmp_path / "z1.hdf5") as found, h5py.File(tmp_path / "end.hdf5") as end:
+        assert found["Header"].attrs["Redshift"] == pytest.approx(1, abs=1e-9)
+        places = "PartType1/Coordinates"
+        assert found[places][:] == pytest.approx(end[places][:], abs=1)  # kpc/h
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["a.hdf5", "--at", "z=1,z=0"], "one time"),
+        (["a.hdf5", "--at", "z=1", "--frame", 0], "not both"),
+        (["a.xdmf", "--at", "z=1"], "every frame"),
+    ],
+)
+def test_a_snapshot_has_one_moment(orrery, tmp_path, words, cause):
+    orrery("run", *SMALL, "--steps", 1, "--output", "run.h5")
+    assert cause in orrery("convert", "run.h5", *words, status=2).stderr
+    assert not (tmp_path / words[0]).exists()
+
+
 def test_the_longest_waves_grow_as_linear_theory_says(orrery):
     faint = ["--box", 1000, "--cosmology", "sigma_8=0.1", "--set", "amplitudes=fixed"]
     found = observed(orrery, *USUAL, *faint, "--solver", "mesh", "--states", "--at", "z=49,z=0")

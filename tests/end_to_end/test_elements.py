@@ -25,6 +25,7 @@ def elements_of(orrery, *source):
         ("a,e,i,node,peri,f", "2,.3,20,40,60,100", PROGRADE),
         ("P,e,inc,Omega,omega,M", f"{PERIOD},.3,20,40,60,{MEAN_ANOMALY}", PROGRADE),
         ("period [yr],e,i,om,w,nu", f"{PERIOD / 365.25},.3,20,40,60,100", PROGRADE),
+        ("P [century],e,i,om,w,nu", f"{PERIOD / 36525},.3,20,40,60,100", PROGRADE),
         ("q,Q,i,node,pomega,theta", "1.4,2.6,20,40,100,200", PROGRADE),
         ("Q,e,i,node,pomega,l", "2.6,.3,20,40,100,165.304567825", PROGRADE),
         ("a,e,i,node,pomega,l", "2,.3,140,40,340,274.695432175", RETROGRADE),

@@ -64,10 +64,10 @@ Command convert_command() {
             // Only the program can read a lesson's steps, and name a fault in them.
             const std::string source = *arguments.text("SOURCE");
             if (makes_page(arguments)) {
-              if (!arguments.has("--frame")) require_room_in_page(source);
+              if (!takes_one_moment(arguments)) require_room_in_page(source);
               if (is_lesson_file(source)) load_lesson(source, LessonForm::without_gpu);
             }
-            convert(arguments);
+            convert(arguments, arguments.has("--at") ? stop_on_interrupt() : never_stop);
           }};
 }
 

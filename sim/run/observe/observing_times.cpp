@@ -151,18 +151,6 @@ std::vector<double> times_in_file(const std::string& path, TimeReader& read) {
   return times;
 }
 
-std::vector<double> listed_times(const std::string& list, const Scene& scene) {
-  TimeReader read(scene);
-  std::error_code ignored;  // reading the file reports the same fault
-  if (std::filesystem::exists(list, ignored) || has_extension(list, ".csv") ||
-      has_extension(list, ".txt")) {
-    return times_in_file(list, read);
-  }
-  std::vector<double> times;
-  for (const std::string& item : split_list(list)) times.push_back(read("--at", trimmed(item)));
-  return times;
-}
-
 /// A bare --until is on the run's clock, although a bare --at may be a Julian date.
 double stated_end(const Arguments& arguments, const Scene& scene) {
   const std::optional<double> number = table::number_in(arguments.text("--until").value_or(""));
@@ -179,6 +167,18 @@ bool has_end(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<double> listed_times(const std::string& list, const Scene& scene) {
+  TimeReader read(scene);
+  std::error_code ignored;  // reading the file reports the same fault
+  if (std::filesystem::exists(list, ignored) || has_extension(list, ".csv") ||
+      has_extension(list, ".txt")) {
+    return times_in_file(list, read);
+  }
+  std::vector<double> times;
+  for (const std::string& item : split_list(list)) times.push_back(read("--at", trimmed(item)));
+  return times;
+}
 
 void require_few_rows(double times, std::size_t rows) {
   if (times * static_cast<double>(rows) <= most_observed_rows) return;

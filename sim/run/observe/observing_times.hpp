@@ -20,6 +20,9 @@ struct TooManyRows : InputError {
 /// Refuses a table that has more rows than the limit, with so many for each time.
 void require_few_rows(double times, std::size_t rows);
 
+/// Those of an --at: a list, or a file of them.
+std::vector<double> listed_times(const std::string& list, const Scene& scene);
+
 /// That of --until or --for, or of a trajectory.
 double observed_end(const Arguments& arguments, const Timeline& timeline);
 

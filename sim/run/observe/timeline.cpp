@@ -10,6 +10,7 @@
 #include "sim/events/stops.hpp"
 #include "sim/io/conversion.hpp"
 #include "sim/io/earth_passes.hpp"
+#include "sim/model/box.hpp"
 #include "sim/model/validation.hpp"
 #include "sim/physics/quantity.hpp"
 #include "sim/run/frame_interval.hpp"
@@ -49,9 +50,7 @@ class Timeline::Leg {
   }
 
   bool stopped() const { return stopped_; }
-  std::string now() const {
-    return format_quantity(run_->time(), Quantity::time, scene_.settings.units);
-  }
+  std::string now() const { return time_text(run_->time(), scene_.settings); }
 
  private:
   State state() const {
@@ -108,8 +107,11 @@ Timeline::Timeline(Source source, const StopFlag& stop) : source_(std::move(sour
   Overrides where = source_.settings;
   std::erase_if(where,
                 [](const auto& one) { return one.first != "threads" && one.first != "device"; });
-  if (source_ == Source{.name = source_.name, .settings = where, .horizon = source_.horizon} &&
-      !is_scene(source_.name) && is_trajectory(source_.name)) {
+  const Source unchanged{.name = source_.name,
+                         .settings = where,
+                         .horizon = source_.horizon,
+                         .conventions = source_.conventions};
+  if (source_ == unchanged && !is_scene(source_.name) && is_trajectory(source_.name)) {
     trajectory_ = std::make_unique<TrajectoryReader>(source_.name);
     frame_times_ = trajectory_->times();
     scene_ = trajectory_->scene(0);
@@ -163,6 +165,13 @@ void Timeline::visit(std::span<const double> times, const Visitor& visitor,
       visitor(k, state);
     }
   }
+}
+
+Scene Timeline::scene_at(double time, const StopFlag& stop) const {
+  Scene found = trajectory_ ? trajectory_->scene(frame_before(time)) : scene_;
+  visit(
+      {&time, 1}, [&](std::size_t /*index*/, const State& state) { found.state = state; }, stop);
+  return found;
 }
 
 void Timeline::follow(double end, const std::function<double(const State&)>& look,

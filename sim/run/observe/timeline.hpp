@@ -32,7 +32,10 @@ class Timeline {
   /// before each time. Throws Interrupted, InputError or RunError.
   void visit(std::span<const double> times, const Visitor& visitor, const StopFlag& stop) const;
 
-  /// The same from the start to `end`, or to where --stop-on ends the run. `look` hears of each
+  /// With the settings that hold then.
+  Scene scene_at(double time, const StopFlag& stop) const;
+
+  /// As `visit`, from the start to `end`, or to where --stop-on ends the run. `look` hears of each
   /// state, and returns the time until it wants the next.
   void follow(double end, const std::function<double(const State&)>& look,
               const StopFlag& stop) const;

@@ -34,6 +34,7 @@ nb::tuple origin_of(const HeldScene& held) {
   std::vector<std::string> stated;
   for (const auto& [key, value] : held.source.settings) stated.push_back(key);
   const Choices& choices = held.scene.choices;
+  if (choices.has_precision) stated.emplace_back("precision");
   return nb::make_tuple(bytes(held.scene.name), bytes(held.source.name), stated,
                         setting_text({.control = choices.open}, "control"), choices.step_for,
                         choices.from_scene_file, choices.from_snapshot,

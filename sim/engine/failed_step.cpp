@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "sim/model/box.hpp"
 #include "sim/physics/quantity.hpp"
 
 namespace orrery {
@@ -36,8 +37,7 @@ std::string colliding_bodies(const State& state, double G, double dt) {
 std::string explain_failure(const FailedStep& step, const std::function<State()>& state,
                             const Settings& settings) {
   const std::string when =
-      fmt::format("step {} (t = {})", step.steps_before + 1,
-                  format_quantity(step.time, Quantity::time, settings.units, 10));
+      fmt::format("step {} (t = {})", step.steps_before + 1, time_text(step.time, settings, 10));
   const bool single = settings.precision == Precision::float32;
   const char* in_double = single ? ", or --precision double" : "";
   const double largest =

@@ -207,10 +207,10 @@ Scene last_frame(const fs::path& path) {
   const TrajectoryReader reader(path);
   Scene scene = reader.scene(reader.frames() - 1);
   scene.description = "trajectory";
-  scene.choices = {scene.settings.control, scene.settings.integrator};
-  scene.notes.push_back(
-      fmt::format("{}: took its last frame, at t = {}.", path.string(),
-                  format_quantity(scene.state.time, Quantity::time, scene.settings.units)));
+  scene.choices = {
+      .open = scene.settings.control, .step_for = scene.settings.integrator, .has_precision = true};
+  scene.notes.push_back(fmt::format("{}: took its last frame, at t = {}.", path.string(),
+                                    time_text(scene.state.time, scene.settings)));
   return scene;
 }
 

@@ -85,7 +85,7 @@ void take_method_of_box(Settings& settings, const Overrides& stated) {
   if (!stated.contains("solver")) settings.solver = SolverKind::tree;
   if (!stated.contains("softening-law")) settings.softening_law = SofteningLaw::spline;
   if (!stated.contains("precision")) settings.precision = Precision::float32;
-  if (!stated.contains("levels")) settings.levels = 10;
+  if (!stated.contains("levels")) settings.levels = most_levels;
 }
 
 double mass_of_box(const Settings& settings) {
@@ -96,6 +96,14 @@ double mass_of_box(const Settings& settings) {
 
 double mean_spacing(const Settings& settings, std::size_t bodies) {
   return settings.box / elementary::cbrt(static_cast<double>(bodies));
+}
+
+bool rounding_heats_box(const Settings& settings, double softening, std::size_t bodies) {
+  if (settings.precision != Precision::float32 || settings.solver != SolverKind::tree) return false;
+  // A pair's energy errs by last_digit / softening of itself, and is spacing / softening times that
+  // of a usual body.
+  const double last_digit = settings.box * 0x1p-24;
+  return last_digit * mean_spacing(settings, bodies) > 0.25 * softening * softening;
 }
 
 int mesh_side(std::size_t bodies) {

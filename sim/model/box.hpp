@@ -30,6 +30,9 @@ inline double usual_softening_in_box(const Settings& settings, std::size_t bodie
   return mean_spacing(settings, bodies) / 30;
 }
 
+/// Whether single precision is too coarse for the tightest pairs that this softening allows.
+bool rounding_heats_box(const Settings& settings, double softening, std::size_t bodies);
+
 /// The shortest of a separation's periodic images; in open space, itself.
 inline Vec3 nearest_image(const Vec3& d, const Settings& settings) {
   const double side = settings.box;

@@ -70,6 +70,7 @@ struct Choices {
   bool from_snapshot = false;    ///< Of a code whose bodies are samples of a smooth whole.
   /// Of a built-in scene: the time up to which its own method is known to be right.
   std::optional<double> own_method_until;
+  bool has_precision = false;  ///< The user's file has given one.
 };
 
 /// Everything needed to start a run.

@@ -106,6 +106,7 @@ Choices choices_of(const Source& source, const Overrides& stated, const Settings
   } else {
     choices.open = stated.contains("control") ? own.control : without(choices.open, stated);
     if (stated.contains("dt")) choices.step_for = own.integrator;
+    choices.has_precision = stated.contains("precision");
   }
   choices.open = without(choices.open, source.settings);
   return choices;

@@ -180,11 +180,19 @@ void choose_for_box(Scene& scene, const Overrides& stated, Kind kind) {
       settings.control = {.dt = true, .eta = true};
   }
   if (scene.view.radius == 0) scene.view.centre = Vec3{1, 1, 1} * (settings.box / 2);
-  if (stated.contains("softening") || SofteningLengths(settings, state).greatest() > 0) return;
-  settings.softening = usual_softening_in_box(settings, state.size());
-  scene.notes.push_back(
-      fmt::format("Chose a softening of {} (--softening sets another).",
-                  format_quantity(settings.softening, Quantity::length, settings.units)));
+  const SofteningLengths lengths(settings, state);
+  if (!stated.contains("softening") && lengths.greatest() == 0) {
+    settings.softening = usual_softening_in_box(settings, state.size());
+    scene.notes.push_back(
+        fmt::format("Chose a softening of {} (--softening sets another).",
+                    format_quantity(settings.softening, Quantity::length, settings.units)));
+  } else if (!stated.contains("precision") && !scene.choices.has_precision &&
+             kind != Kind::comparison &&
+             rounding_heats_box(settings, lengths.least(), state.size())) {
+    settings.precision = Precision::float64;
+    scene.notes.emplace_back(
+        "Chose double precision, since the softening is so small (--precision sets another).");
+  }
 }
 
 /// Whether the method that the scene has can be kept, under control.

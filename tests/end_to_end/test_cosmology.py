@@ -205,6 +205,19 @@ def test_a_box_whose_steps_are_too_long_is_corrected(orrery):
     assert resumed["state_hash"] == whole["state_hash"]
 
 
+def test_a_tiny_softening_gets_double_precision_unless_one_is_given(orrery):
+    tiny = ["--softening", 0.001, "--steps", 1]
+    assert orrery.json("run", *SMALL, "--steps", 1)["precision"] == "single"
+    assert orrery.json("run", *SMALL, *tiny)["precision"] == "double"
+    given = orrery.json("run", *SMALL, *tiny, "--precision", "single", "--output", "run.h5")
+    assert given["precision"] == "single"
+    assert orrery.json("run", "run.h5", "--steps", 1)["precision"] == "single"
+    scene = 'generator = "cosmic-web"\n[settings]\nunits = "cosmic"\nbox = 20\nbodies = 512\n'
+    for line, expected in ("", "double"), ('precision = "single"\n', "single"):
+        (orrery.folder / "box.toml").write_text(scene + line)
+        assert orrery.json("run", "box.toml", *tiny)["precision"] == expected
+
+
 @pytest.mark.parametrize("other", [["--solver", "mesh"], ["--levels", 0]])
 def test_a_box_keeps_its_step_under_another_method(orrery, other):
     first = orrery.json("run", *SMALL, "--steps", 2, "--output", "run.h5")

@@ -56,5 +56,20 @@ TEST_ON_EACH_DEVICE("the short steps of a tight pair do not hold back the rest o
     CHECK(std::abs(end.position[i].x - state.position[i].x - 1e-3) < 3e-5);
 }
 
+TEST_CASE("a box has levels enough for a tight pair to stay bound") {
+  const auto separation_after_step = [](Overrides stated) {
+    stated.insert({{"dt", "5e-5"}, {"precision", "double"}});
+    const Settings settings = box_settings(DeviceKind::cpu, stated);
+    State state = random_box(settings, 64, 1);
+    state.position[1] = state.position[0] + Vec3{0.002, 0, 0};
+    const auto run = make_simulation(settings, state);
+    run->advance({.steps = 1});
+    const State end = run->state();
+    return norm(nearest_image(end.position[1] - end.position[0], settings));
+  };
+  CHECK(separation_after_step({}) < 0.003);
+  CHECK(separation_after_step({{"levels", "10"}}) > 0.01);
+}
+
 }  // namespace
 }  // namespace orrery::testing

@@ -38,7 +38,7 @@ def _text_of_time(name: str, value: Any) -> str | None:
         return f"{float(value.sec)!r}s"
     date = value.tdb.copy()
     date.precision = 9
-    return str(date.isot)
+    return f"{date.isot}TDB"
 
 
 def text_of(name: str, value: Any) -> str:

@@ -69,6 +69,21 @@ def test_a_callbacks_kicks_make_a_hohmann_transfer():
     assert np.array_equal(orrery.open("run.h5").velocity[-1], sim.velocity)
 
 
+def test_a_trajectory_knows_of_a_callbacks_edit(planet, program):
+    def kick(sim):
+        sim.velocity[1] *= 1.1
+
+    planet.mass[1] = 1e-9
+    planet.run(2, callback=kick, callback_interval=1.5, output="run.h5", interval=1)
+    assert program("info", "run.h5", "--json")["relative_energy_error"] < 1e-10
+    resumed = program("run", "--resume", "run.h5", "--until", 3, "--json")
+    assert resumed["relative_energy_error"] < 1e-10 and resumed["warnings"] == []
+    before = orrery.observe("run.h5", states=True, at=1.25, of="planet")
+    assert before["x"] == pytest.approx([np.cos(1.25)], abs=1e-7)
+    with pytest.raises(ValueError, match=r"callback changed the bodies of run\.h5 at t = 1\.5"):
+        orrery.observe("run.h5", states=True, at=1.75)
+
+
 def test_a_callback_stops_the_run_where_it_was_called(planet):
     report = planet.run(9, callback=lambda s: "stop" if s.time > 1 else None, callback_interval=0.7)
     assert (report["stopped_by"], report["time"], planet.time) == ("callback", 1.4, 1.4)

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "sim/io/hdf5/ordered_file.hpp"
 #include "sim/io/trajectory/history.hpp"
@@ -36,6 +37,13 @@ void lay_over(Settings& settings, const SettingChange& change) {
   }
 }
 
+Settings for_any_machine(Settings settings) {
+  settings.device = Settings{}.device;
+  settings.kernel = Settings{}.kernel;
+  settings.threads = Settings{}.threads;
+  return settings;
+}
+
 }  // namespace
 
 struct TrajectoryReader::Contents {
@@ -58,6 +66,7 @@ struct TrajectoryReader::Contents {
       summary.changes.push_back(
           {when.frame, when.step, when.time, std::string(key.text()), std::string(value.text())});
     }
+    summary.edits = std::exchange(history.edits, {});
   }
 
   void read(hid_t dataset, hid_t type, std::size_t k, void* row) const {
@@ -173,7 +182,17 @@ Settings TrajectoryReader::settings(std::size_t k) const {
   return in_force;
 }
 
-std::size_t TrajectoryReader::first_under_same_law() const {
+Settings TrajectoryReader::settings_before(std::size_t k, double time) const {
+  Settings in_force = settings(k);
+  const double sign = sign_of_time(in_force);
+  for (const SettingChange& change : summary().changes) {
+    if (std::cmp_equal(change.frame, k + 1) && sign * change.time < sign * time)
+      lay_over(in_force, change);
+  }
+  return for_any_machine(std::move(in_force));
+}
+
+std::size_t TrajectoryReader::first_conserving_frame() const {
   std::size_t first = 0;
   Settings in_force = contents_->start.settings;
   for (const SettingChange& change : summary().changes) {
@@ -181,7 +200,8 @@ std::size_t TrajectoryReader::first_under_same_law() const {
     lay_over(in_force, change);
     if (!same_forces(before, in_force)) first = static_cast<std::size_t>(change.frame);
   }
-  return first;
+  if (summary().edits.empty()) return first;
+  return std::max(first, static_cast<std::size_t>(summary().edits.back().frame));
 }
 
 void TrajectoryReader::read_positions(std::size_t k, Vec3* out) const {
@@ -228,10 +248,7 @@ void TrajectoryReader::read_frame(std::size_t k, State& state) const {
 Scene TrajectoryReader::scene(std::size_t k) const {
   Scene at_frame = contents_->start;
   at_frame.state = frame(k);
-  at_frame.settings = settings(k);
-  at_frame.settings.device = Settings{}.device;
-  at_frame.settings.kernel = Settings{}.kernel;
-  at_frame.settings.threads = Settings{}.threads;
+  at_frame.settings = for_any_machine(settings(k));
   if (summary().bodies < summary().bodies_in_run) {
     at_frame.notes.push_back(fmt::format("{}: --record kept only {} of its run's {} bodies.",
                                          contents_->path.string(), summary().bodies,

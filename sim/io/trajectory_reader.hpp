@@ -21,6 +21,13 @@ struct SettingChange {
   std::string key, value;
 };
 
+/// The first time between two frames that a callback changed the bodies.
+struct Edit {
+  std::int64_t frame = 0;  ///< The first frame written after it.
+  std::int64_t step = 0;
+  double time = 0;
+};
+
 /// What holds for a whole trajectory.
 struct TrajectorySummary {
   std::int64_t format_version = 0;
@@ -34,6 +41,7 @@ struct TrajectorySummary {
   std::string
       needs;  ///< What a later version says that resuming needs; if anything, this one lacks it.
   std::vector<SettingChange> changes;
+  std::vector<Edit> edits;
 };
 
 /// Reads frames on demand; it sees those that were whole when it was made. One thread at a time may
@@ -52,8 +60,11 @@ class TrajectoryReader {
   Diagnostics diagnostics(std::size_t k) const;
   Settings settings(std::size_t k) const;  ///< Those in force at that frame.
 
-  /// The first frame under the last one's forces, from which the energy is conserved.
-  std::size_t first_under_same_law() const;
+  /// Those in force just before a `time` between frame `k` and the next, for any machine.
+  Settings settings_before(std::size_t k, double time) const;
+
+  /// The first after the last edit or change of forces, from which the energy is conserved.
+  std::size_t first_conserving_frame() const;
 
   /// The last frame also has the integrator's memory, so that it goes on to the same bits.
   State frame(std::size_t k) const;

@@ -94,6 +94,11 @@ class TrajectoryWriter::Worker {
     settings_ = settings;
   }
 
+  void note_edit(std::int64_t step, double time) {
+    const std::lock_guard lock(mutex_);
+    if (!edit_) edit_ = Edit{frames_, step, time};
+  }
+
   void close() {
     if (!appender_) return;
     {
@@ -119,6 +124,7 @@ class TrajectoryWriter::Worker {
   void enqueue(Snapshot frame) {
     queued_bytes_ += bytes_of(frame.state);
     frame.changes = std::exchange(changes_, {});
+    frame.edit = std::exchange(edit_, {});
     queue_.push_back(std::move(frame));
     ++frames_;
   }
@@ -213,6 +219,7 @@ class TrajectoryWriter::Worker {
   std::mutex mutex_;  // It guards the members between the conditions and the thread.
   std::condition_variable has_work_, has_room_;
   std::vector<SettingChange> changes_;
+  std::optional<Edit> edit_;
   std::optional<Snapshot> spare_;
   std::optional<std::pair<std::int64_t, double>> written_spare_;  ///< Its step and time.
   const StopFlag* stop_ = &never_stop;
@@ -264,6 +271,8 @@ void TrajectoryWriter::keep_spare(State state, const Diagnostics& diagnostics,
 void TrajectoryWriter::change_settings(const Settings& settings, std::int64_t step, double time) {
   worker_->change_settings(settings, step, time);
 }
+
+void TrajectoryWriter::note_edit(std::int64_t step, double time) { worker_->note_edit(step, time); }
 
 void TrajectoryWriter::close() { worker_->close(); }
 std::int64_t TrajectoryWriter::frames() const { return worker_->frames(); }

@@ -52,6 +52,9 @@ class TrajectoryWriter {
   /// Throws InputError for a value that is too long for it.
   void change_settings(const Settings& settings, std::int64_t step, double time);
 
+  /// Logs that the bodies were changed, which also reaches the file with the next frame.
+  void note_edit(std::int64_t step, double time);
+
   /// Writes what is queued, and the XDMF sidecar. Throws RunError if anything was not written.
   void close();
 

@@ -192,11 +192,14 @@ std::string age_text(const Cosmology& cosmology, double time) {
   return format_quantity(in_si(time, Quantity::time, cosmology), Quantity::time, Units::si, 3);
 }
 
+std::string redshift_text(const Settings& settings, double time) {
+  const double redshift = std::round(1e3 * epoch_of(settings, time).redshift()) / 1e3 + 0.0;
+  return fmt::format("z = {:.{}g}", redshift, redshift < 999 ? 3 : 4);
+}
+
 std::string epoch_text(const Settings& settings, double time) {
   if (time == 0) return "";
-  const double redshift = std::round(1e3 * epoch_of(settings, time).redshift()) / 1e3 + 0.0;
-  return fmt::format("z = {:.{}g}, {}", redshift, redshift < 999 ? 3 : 4,
-                     age_text(settings.cosmology, time));
+  return redshift_text(settings, time) + ", " + age_text(settings.cosmology, time);
 }
 
 bool names_epoch(std::string_view text) {

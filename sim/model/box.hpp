@@ -82,6 +82,9 @@ std::string time_text(double time, const Settings& settings, int digits = 4);
 /// "8.6 Gyr".
 std::string age_text(const Cosmology& cosmology, double time);
 
+/// "z = 0.5".
+std::string redshift_text(const Settings& settings, double time);
+
 /// "z = 0.5, 8.6 Gyr".
 std::string epoch_text(const Settings& settings, double time);
 

@@ -153,6 +153,8 @@ void BatchStepper::go_on_from(HookCalls& calls) {
   earlier_unresolved_ = unresolved_test_particles();
   run_.simulation = std::move(next);
   shift_totals(run_.initial, calls.added());
+  if (calls.changed() && run_.writer)
+    run_.writer->note_edit(simulation().step(), simulation().time());
   edited_ = edited_ || calls.changed();
   ended_ = calls.ends_run();
   halted_ = calls.halted();

@@ -63,10 +63,16 @@ Scene load_frame(const Arguments& arguments, const Source& source) {
   return scene;
 }
 
-Scene load_at(const std::string& at, Source source, const StopFlag& stop) {
+void require_writable(const Scene& scene, const std::string& format) {
+  if (format == "elements" && scene.settings.box > 0)
+    throw InputError("the bodies of a box have no orbital elements; give --to csv or gadget");
+}
+
+Scene load_at(const Arguments& arguments, Source source, const StopFlag& stop) {
   source.ranks = 1;  // since it may have to be run there
   const Timeline timeline(std::move(source), stop);
-  const std::vector<double> times = listed_times(at, timeline.scene());
+  require_writable(timeline.scene(), format_of(arguments));
+  const std::vector<double> times = listed_times(*arguments.text("--at"), timeline.scene());
   if (times.size() != 1) throw InputError("convert writes one moment, so --at takes one time");
   return timeline.scene_at(times.front(), stop);
 }
@@ -98,8 +104,8 @@ void write_snapshot(const Scene& scene, OutputFile& out) {
   const auto is_gas = [](const Component& one) { return lower_case(one.name) == "gas"; };
   if (std::ranges::any_of(scene.state.components, is_gas))
     print_note("Orrery keeps no temperatures, so the gas is written with an internal energy of 0.");
-  if (has_coefficients(scene.state))
-    print_note("A snapshot cannot hold the bodies' beta, A1, A2 or A3.");
+  if (!scene.state.radius.empty() || has_coefficients(scene.state))
+    print_note("A snapshot cannot hold the bodies' radii, beta, A1, A2 or A3.");
   if (settings.units != Units::nbody) return;
   print_note(
       fmt::format("The numbers have no units (G = {}); other programs will take them for {}.",
@@ -158,8 +164,7 @@ void convert_from(const Arguments& arguments, const std::function<Scene(Source)>
 
   std::optional<Scene> scene;
   if (format != "xdmf") scene = load(source);
-  if (scene && format == "elements" && scene->settings.box > 0)
-    throw InputError("the bodies of a box have no orbital elements; give --to csv or gadget");
+  if (scene) require_writable(*scene, format);
   OutputFile out(path, arguments.has("--force"));
   if (scene && format == "elements") {
     write_elements(*scene, arguments.has("--ecliptic"), source.conventions, out);
@@ -216,10 +221,10 @@ bool takes_one_moment(const Arguments& arguments) {
 
 void convert(const Arguments& arguments, const StopFlag& stop) {
   const Arguments counted = with_frames(arguments, true);
-  const std::optional<std::string> at = arguments.text("--at");
+  const bool at = arguments.has("--at");
   if (at && counted.has("--frame")) throw InputError("give --at or a --frame's number, not both");
   const auto load = [&](const Source& source) {
-    if (at) return load_at(*at, source, stop);
+    if (at) return load_at(arguments, source, stop);
     return counted.has("--frame") ? load_frame(counted, source) : load_and_report(source);
   };
   convert_from(

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "sim/events/stops.hpp"
+#include "sim/model/box.hpp"
 #include "sim/physics/quantity.hpp"
 
 namespace orrery {
@@ -43,7 +44,7 @@ Report::Value event_list(const State& state) {
 
 }  // namespace
 
-void report_method_changes(const State& state, Units units, Report& report) {
+void report_method_changes(const State& state, const Settings& settings, Report& report) {
   std::vector<Report::Value> changes;
   for (const auto& [step, time, key, value, reason] : state.method_changes) {
     const bool number = is_setting(key) && setting_row(key).type != SettingRow::Type::choice;
@@ -57,11 +58,10 @@ void report_method_changes(const State& state, Units units, Report& report) {
   report.field("method_changes", changes);
   if (changes.empty()) return;
   const MethodChange& first = state.method_changes.front();
-  report.line(
-      "corrections",
-      fmt::format("{}{}; first {} {} at t = {}, as {}", changes.size(),
-                  changes.size() == most_method_changes ? " or more" : "", first.key, first.value,
-                  format_quantity(first.time, Quantity::time, units, 6), first.reason));
+  report.line("corrections",
+              fmt::format("{}{}; first {} {} at t = {}, as {}", changes.size(),
+                          changes.size() == most_method_changes ? " or more" : "", first.key,
+                          first.value, time_text(first.time, settings, 6), first.reason));
 }
 
 void report_events(const State& state, Units units, Report& report) {

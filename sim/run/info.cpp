@@ -8,6 +8,7 @@
 #include "sim/io/bodies.hpp"
 #include "sim/io/conversion.hpp"
 #include "sim/io/trajectory_reader.hpp"
+#include "sim/model/box.hpp"
 #include "sim/model/softening.hpp"
 #include "sim/run/report.hpp"
 #include "sim/run/shared_options.hpp"
@@ -70,7 +71,8 @@ void report_scene(const Scene& scene, Report& report) {
   report.field("units", setting_text(settings, "units"));
 
   report.line("units", fmt::format("{}, G = {:.9g}", describe_units(settings.units), settings.G));
-  quantity("time", state.time, Quantity::time);
+  report.field("time", state.time);
+  report.line("time", time_text(state.time, settings, 9));
   quantity("total_mass",
            static_cast<double>(std::accumulate(state.mass.begin(), state.mass.end(), 0.0L)),
            Quantity::mass);
@@ -119,7 +121,7 @@ void report_trajectory(const std::string& path, Report& report) {
   for (const char* key : {"device", "precision", "rounding", "integrator", "solver", "direction"}) {
     report_text(report, key, setting_text(reader.settings(last), key));
   }
-  const Diagnostics first = reader.diagnostics(reader.first_under_same_law());
+  const Diagnostics first = reader.diagnostics(reader.first_conserving_frame());
   const double error = conservation_errors(first, reader.diagnostics(last)).energy;
   set_energy_fields(report.fields(), error, scene.settings);
   report.line(has_dissipation(scene.settings.forces) ? "energy change" : "energy error",

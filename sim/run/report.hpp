@@ -73,6 +73,6 @@ void report_ranks(Ranks* ranks, Report& report);
 void report_events(const State& state, Units units, Report& report);
 
 /// What Orrery has corrected of its own method.
-void report_method_changes(const State& state, Units units, Report& report);
+void report_method_changes(const State& state, const Settings& settings, Report& report);
 
 }  // namespace orrery

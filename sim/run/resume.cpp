@@ -3,6 +3,7 @@
 #include "sim/base/error.hpp"
 #include "sim/devices/hardware.hpp"
 #include "sim/io/trajectory_reader.hpp"
+#include "sim/model/box.hpp"
 #include "sim/run/batch_run.hpp"
 #include "sim/run/frame_interval.hpp"
 #include "sim/run/note.hpp"
@@ -60,10 +61,12 @@ Goal goal_to_resume(const Arguments& arguments, Scene& scene) {
   const TimeDirection direction = scene.settings.direction;
   Goal goal = goal_from(arguments, scene);
   if (scene.settings.direction == direction) return goal;
-  throw InputError(
-      fmt::format("--until must be at {} {}, where the trajectory ends; to turn back, give it as "
-                  "SOURCE with a new --output",
-                  direction == TimeDirection::forward ? "least" : "most", scene.state.time));
+  const double end = scene.state.time;
+  throw InputError(fmt::format(
+      "--until must be at {} {}, where the trajectory ends; to turn back, give it as "
+      "SOURCE with a new --output",
+      direction == TimeDirection::forward ? "least" : "most",
+      scene.settings.box > 0 ? age_text(scene.settings.cosmology, end) : fmt::format("{}", end)));
 }
 
 }  // namespace
@@ -101,7 +104,7 @@ BatchRun resume_run(const Arguments& arguments, Ranks* ranks) {
   }
   run.spacing = FrameSpacing(reader.settings(0), state.size(), reader.step(0), summary.every,
                              summary.every_grows && !arguments.has("--every"));
-  run.initial = reader.diagnostics(reader.first_under_same_law());
+  run.initial = reader.diagnostics(reader.first_conserving_frame());
   run.latest = reader.diagnostics(last);
   run.simulation = simulations_over(ranks)(settings, std::move(state));
   run.settings = run.simulation->settings();

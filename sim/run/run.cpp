@@ -96,7 +96,7 @@ Report report_of(const BatchRun& run, const BatchStepper& stepper, const State& 
   report_events(state, run.simulation->settings().units, report);
   if (stepper.halted()) report.field("stopped_by", "callback");
   report_method(run.simulation->settings(), report);
-  report_method_changes(state, run.simulation->settings().units, report);
+  report_method_changes(state, run.simulation->settings(), report);
   report_model(run.simulation->settings(), state, report);
   report_conservation(run, report);
 

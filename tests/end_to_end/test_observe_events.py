@@ -116,7 +116,8 @@ def test_a_merger_is_not_run_backward(orrery, table, tmp_path):
     )
     orrery("run", "pair.csv", "--until", 2, "--collisions", "merge", "--output", "run.h5")
     assert len(table("run.h5", "--states", "--at", 0.1)) == 2
-    words = ["observe", "run.h5", "--states", "--at", 0.1, "--dt", 0.01]
+    assert len(table("run.h5", "--states", "--at", 0.1, "--dt", 0.01)) == 2
+    words = ["observe", "run.h5", "--states", "--at", 0.1, "--G", 2]
     assert "no run can undo" in orrery(*words, status=2).stderr
 
 

@@ -59,12 +59,13 @@ void print_json(std::size_t bodies, const Overrides& change, const TwinCompariso
 void print_table(const Overrides& change, const TwinComparison& comparison,
                  const std::array<Comparison, 2>& outcomes) {
   const auto row = [&](std::string_view title, auto cell) {
-    fmt::print("{:<19}{:<19}{}\n", title, cell(outcomes[0]), cell(outcomes[1]));
+    fmt::print("{:<19}{:<18} {}\n", title, cell(outcomes[0]), cell(outcomes[1]));
   };
   fmt::print("{:<19}{:<19}twin ({})\n", "", "original", describe_change(change));
-  for (const char* key : {"device", "precision", "rounding", "integrator", "solver", "dt"}) {
+  for (const char* key : {"device", "precision", "rounding", "integrator", "solver"}) {
     row(key, [&](const Comparison& run) { return setting_text(run.settings, key); });
   }
+  row("dt", [](const Comparison& run) { return fmt::format("{:.10g}", run.settings.dt); });
   row("steps", [](const Comparison& run) { return with_commas(run.steps); });
   row("force evaluations",
       [](const Comparison& run) { return with_commas(run.force_evaluations); });
@@ -73,8 +74,12 @@ void print_table(const Overrides& change, const TwinComparison& comparison,
   row(drained ? "energy change" : "energy error",
       [](const Comparison& run) { return fmt::format("{:.2e}", run.energy_error); });
   row("state hash", [](const Comparison& run) { return run.hash; });
-  const Units units = outcomes[0].settings.units;
-  fmt::print("\nAt time {} the runs are ", time_text(comparison.time, outcomes[0].settings));
+  const Settings& settings = outcomes[0].settings;
+  const Units units = settings.units;
+  // Twins in other universes share their redshift, but not their age.
+  fmt::print("\nAt {} the runs are ", settings.box > 0
+                                          ? redshift_text(settings, comparison.time)
+                                          : "time " + time_text(comparison.time, settings));
   if (comparison.identical) return fmt::print("identical, bit for bit.\n");
   fmt::print("{} apart (root mean square; at most {}).\nThey first differ at step {}.\n",
              format_quantity(comparison.separation, Quantity::length, units, 3),

@@ -78,7 +78,7 @@ void Appender::open(const std::filesystem::path& path) {
 
 void Appender::append(std::span<Snapshot> batch) {
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    history_.note(frames_ + i, batch[i].state, batch[i].changes);
+    history_.note(frames_ + i, batch[i].state, batch[i].changes, batch[i].edit);
   }
   if (!datasets_.complete()) upgrade_by_copy();
   if (cluster_) write_cluster(batch);

@@ -19,6 +19,7 @@ struct Snapshot {
   PackedState state;  ///< In the precision of the file.
   Diagnostics diagnostics;
   std::vector<SettingChange> changes;  ///< Since the frame before.
+  std::optional<Edit> edit;
 };
 
 /// Adds frames to a trajectory on the calling thread, and keeps other writers out while it lives.

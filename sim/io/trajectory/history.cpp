@@ -6,7 +6,7 @@ namespace orrery::trajectory {
 namespace {
 
 constexpr std::string_view removal_kind = "removal", warning_kind = "warning", stop_kind = "stop",
-                           method_kind = "method";
+                           method_kind = "method", edit_kind = "edit";
 
 void set_columns(const MergerRow& row, State& state) {
   const auto set = [&](std::int64_t body, double mass, double radius) {
@@ -84,6 +84,8 @@ History read_history(const Datasets& datasets, std::size_t frames, std::size_t b
         row.text_length > std::ssize(text) - row.text_start) {
       throw hdf5::Error("the text of an event is not there");
     }
+    if (row.kind.text() == edit_kind)
+      history.edits.push_back({row.when.frame, row.when.step, row.when.time});
   }
   return history;
 }
@@ -127,13 +129,15 @@ HistoryWriter::HistoryWriter(const Datasets& datasets, std::size_t frames, const
 }
 
 void HistoryWriter::note(std::size_t frame, const PackedState& packed,
-                         const std::vector<SettingChange>& changes) {
+                         const std::vector<SettingChange>& changes,
+                         const std::optional<Edit>& edit) {
   const auto at = [&](const auto& event) {
     return When{static_cast<std::int64_t>(frame), event.step, event.time};
   };
   for (const SettingChange& change : changes) {
     pending_.changes.push_back({at(change), {change.key}, {change.value}});
   }
+  if (edit) pending_.events.push_back({.when = at(*edit), .kind = edit_kind});
   if (packed.constants == noted_) return;
   noted_ = packed.constants;
   const State& state = *noted_;

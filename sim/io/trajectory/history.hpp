@@ -14,6 +14,7 @@ struct History {
   std::vector<EventRow> events;
   std::string event_text;
   std::vector<ColumnRow> column_changes;
+  std::vector<Edit> edits;  ///< Those among the events, once they are read.
 };
 
 /// Of the first `frames` frames. Throws hdf5::Error for a row that makes no sense.
@@ -32,8 +33,8 @@ class HistoryWriter {
   HistoryWriter(const Datasets& datasets, std::size_t frames, const State& written,
                 std::vector<std::size_t> chosen);
 
-  void note(std::size_t frame, const PackedState& packed,
-            const std::vector<SettingChange>& changes);
+  void note(std::size_t frame, const PackedState& packed, const std::vector<SettingChange>& changes,
+            const std::optional<Edit>& edit);
   void write(const Datasets& datasets);
 
  private:

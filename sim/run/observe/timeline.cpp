@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <utility>
 
 #include "sim/base/error.hpp"
 #include "sim/engine/simulation.hpp"
@@ -22,18 +24,88 @@
 #include "sim/scenes/chooser.hpp"
 
 namespace orrery {
+namespace {
+
+/// Whether a setting says only how, or where, the same thing is computed.
+bool is_of_method(const std::string& key) {
+  const SettingGroup group = setting_row(key).group;
+  return group == SettingGroup::method || group == SettingGroup::execution;
+}
+
+bool leaves_frames_true(const Source& source, const TrajectoryReader& trajectory) {
+  if (!source.parameters.empty() || !source.additions.empty() || !source.date.empty()) return false;
+  const Settings last = trajectory.settings(trajectory.frames() - 1);
+  const Settings asked = overridden(last, source.settings);
+  return std::ranges::all_of(source.settings, [&](const auto& one) {
+    return is_of_method(one.first) ||
+           setting_text(asked, one.first) == setting_text(last, one.first);
+  });
+}
+
+}  // namespace
 
 /// One run from a scene's start or a trajectory's frame, which is asked for its states in order.
 class Timeline::Leg {
  public:
   Leg(const Timeline& timeline, std::size_t frame, double end)
       : timeline_(timeline),
+        frame_(frame),
         scene_(timeline.trajectory_ ? timeline.trajectory_->scene(frame) : timeline.scene_),
         start_(scene_.state.time),
-        end_(end) {}
+        end_(end),
+        sign_(sign_of_time(scene_.settings)) {}
 
   /// Or at an earlier time, if the run has `stopped` there.
   State at(double time, const StopFlag& stop) {
+    if (timeline_.trajectory_) {
+      refuse_edited(time);
+      follow_changes(time, stop);
+    }
+    return reach(time, stop);
+  }
+
+  bool stopped() const { return stopped_; }
+  std::string now() const { return time_text(run_->time(), scene_.settings); }
+
+ private:
+  /// Whether something between this frame and the next came before `time`.
+  template <class Event>
+  bool precedes(const Event& event, double time) const {
+    return std::cmp_equal(event.frame, frame_ + 1) && sign_ * event.time < sign_ * time &&
+           !same_time(event.time, time) && !same_time(time, start_);
+  }
+
+  void refuse_edited(double time) const {
+    for (const Edit& edit : timeline_.trajectory_->summary().edits) {
+      if (!precedes(edit, time)) continue;
+      throw InputError(fmt::format(
+          "a callback changed the bodies of {} at t = {}, so they are unknown from there to the "
+          "next frame, at t = {}",
+          timeline_.source_.name, time_text(edit.time, scene_.settings, 6),
+          time_text(timeline_.frame_times_.at(frame_ + 1), scene_.settings, 6)));
+    }
+  }
+
+  /// Starts afresh wherever the recorded run took other settings.
+  void follow_changes(double time, const StopFlag& stop) {
+    const TrajectoryReader& trajectory = *timeline_.trajectory_;
+    const std::vector<SettingChange>& changes = trajectory.summary().changes;
+    for (; next_change_ < changes.size(); ++next_change_) {
+      const SettingChange& change = changes[next_change_];
+      if (std::cmp_less_equal(change.frame, frame_)) continue;
+      if (!precedes(change, time)) return;
+      if (sign_ * change.time > sign_ * start_) {
+        scene_.state = reach(change.time, stop);
+        start_ = change.time;
+        run_.reset();
+      }
+      scene_.state.integrator_memory = {};
+      scene_.settings =
+          trajectory.settings_before(frame_, std::nextafter(change.time, sign_ * INFINITY));
+    }
+  }
+
+  State reach(double time, const StopFlag& stop) {
     if (!run_ && same_time(time, start_)) return scene_.state;
     if (!run_) begin();
     for (bool going = true; going && !stop;) {
@@ -49,10 +121,6 @@ class Timeline::Leg {
     return stopped_ ? state() : run_->sample(time, stop).state;
   }
 
-  bool stopped() const { return stopped_; }
-  std::string now() const { return time_text(run_->time(), scene_.settings); }
-
- private:
   State state() const {
     State now = run_->state();
     std::ranges::copy(stops_of(run_->stopped_by(), now), std::back_inserter(now.stops));
@@ -64,7 +132,7 @@ class Timeline::Leg {
     const Source& source = timeline_.source_;
     if (trajectory && trajectory->summary().bodies < trajectory->summary().bodies_in_run) {
       throw InputError(fmt::format(
-          "{} holds only some of its run's bodies, so it can be observed only at its frames",
+          "{} holds only some of its run's bodies, so they are known only at its frames",
           source.name));
     }
     refuse_passes_of_joint_earth(scene_, end_);
@@ -76,13 +144,17 @@ class Timeline::Leg {
         std::ranges::any_of(scene_.state.removals, undone)) {
       throw InputError(
           fmt::format("bodies of {} merged or left after that time, and no run can undo that; "
-                      "observe its trajectory without other settings",
+                      "use its trajectory without other settings",
                       source.name));
     }
     if ((end_ - start_) * sign_of_time(scene_.settings) < 0)
       apply_settings(scene_, {{"direction", end_ < start_ ? "backward" : "forward"}});
+    if (scene_.settings.box > 0 && end_ < start_) print_note(warning_of_box_going_back);
     if (trajectory) {
-      scene_.settings = overridden(scene_.settings, source.settings);
+      const Settings recorded = scene_.settings;
+      scene_.settings =
+          with_method_adapted(recorded, overridden(recorded, source.settings), scene_.state);
+      if (!same_memory(recorded, scene_.settings)) scene_.state.integrator_memory = {};
       scene_.state.warnings.clear();  // they were given when it was recorded
     } else {
       choose_method(scene_, source.settings, {Horizon::Kind::time, fmt::format("{}", end_)});
@@ -93,8 +165,10 @@ class Timeline::Leg {
   }
 
   const Timeline& timeline_;
+  std::size_t frame_, next_change_ = 0;
   Scene scene_;
   double start_, end_;
+  double sign_;  ///< Of the source's own direction of time.
   std::unique_ptr<Simulation> run_;
   WarningPrinter warnings_;
   Progress progress_;
@@ -103,22 +177,20 @@ class Timeline::Leg {
 
 Timeline::Timeline(Source source, const StopFlag& stop) : source_(std::move(source)) {
   source_.horizon = {Horizon::Kind::unknown};
-  // Once anything is changed, a trajectory's frames no longer hold, and only its end is a start.
-  Overrides where = source_.settings;
-  std::erase_if(where,
-                [](const auto& one) { return one.first != "threads" && one.first != "device"; });
-  const Source unchanged{.name = source_.name,
-                         .settings = where,
-                         .horizon = source_.horizon,
-                         .conventions = source_.conventions};
-  if (source_ == unchanged && !is_scene(source_.name) && is_trajectory(source_.name)) {
-    trajectory_ = std::make_unique<TrajectoryReader>(source_.name);
-    frame_times_ = trajectory_->times();
-    scene_ = trajectory_->scene(0);
-  } else {
-    scene_ = load_and_report(source_, stop);
-    scene_.notes.clear();
+  if (!is_scene(source_.name) && is_trajectory(source_.name)) {
+    auto recorded = std::make_unique<TrajectoryReader>(source_.name);
+    if (leaves_frames_true(source_, *recorded)) {
+      // The rest only repeats what the last frame has, and earlier ones may have had otherwise.
+      std::erase_if(source_.settings, [](const auto& one) { return !is_of_method(one.first); });
+      trajectory_ = std::move(recorded);
+      frame_times_ = trajectory_->times();
+      scene_ = trajectory_->scene(0);
+      return;
+    }
+    print_note("These options change what is simulated, so a new run starts from the last frame.");
   }
+  scene_ = load_and_report(source_, stop);
+  scene_.notes.clear();
 }
 
 void Timeline::prefer_exact_method() {
@@ -159,8 +231,8 @@ void Timeline::visit(std::span<const double> times, const Visitor& visitor,
     for (const std::size_t k : indices) {
       const State state = leg.at(times[k], stop);
       if (leg.stopped()) {
-        throw RunError(
-            fmt::format("--stop-on ended the run at t = {}, before the last time", leg.now()));
+        throw RunError(fmt::format(
+            "--stop-on ended the run at t = {}, before the time that was asked for", leg.now()));
       }
       visitor(k, state);
     }
@@ -168,7 +240,8 @@ void Timeline::visit(std::span<const double> times, const Visitor& visitor,
 }
 
 Scene Timeline::scene_at(double time, const StopFlag& stop) const {
-  Scene found = trajectory_ ? trajectory_->scene(frame_before(time)) : scene_;
+  Scene found = scene_;
+  if (trajectory_) found.settings = trajectory_->settings_before(frame_before(time), time);
   visit(
       {&time, 1}, [&](std::size_t /*index*/, const State& state) { found.state = state; }, stop);
   return found;

@@ -58,14 +58,14 @@ void require_same_spacing(const Arguments& arguments, const TrajectorySummary& s
 
 /// Refuses a time that the run has passed, since a trajectory goes one way.
 Goal goal_to_resume(const Arguments& arguments, Scene& scene) {
-  const TimeDirection direction = scene.settings.direction;
-  Goal goal = goal_from(arguments, scene);
-  if (scene.settings.direction == direction) return goal;
-  const double end = scene.state.time;
+  check_goal(arguments);
+  const double end = scene.state.time, sign = sign_of_time(scene.settings);
+  if (arguments.has("--steps") || sign * until_from(arguments, scene) >= sign * end)
+    return goal_from(arguments, scene);
   throw InputError(fmt::format(
       "--until must be at {} {}, where the trajectory ends; to turn back, give it as "
       "SOURCE with a new --output",
-      direction == TimeDirection::forward ? "least" : "most",
+      sign > 0 ? "least" : "most",
       scene.settings.box > 0 ? age_text(scene.settings.cosmology, end) : fmt::format("{}", end)));
 }
 

@@ -155,3 +155,9 @@ def test_the_window_replays_a_backward_run(orrery, view):
         assert window.at_rest()["time"] == -0.25
         window.click("Play")
         window.wait_until(lambda status: status["paused"] and status["time"] == -1)
+
+
+def test_a_refused_resume_does_not_say_that_it_goes_backward(orrery):
+    orrery("run", "solar-system", "--until", 2, "--output", "a.h5")
+    refusal = orrery("run", "--resume", "a.h5", "--until", 1, status=2).stderr
+    assert "to turn back" in refusal and "goes backward" not in refusal

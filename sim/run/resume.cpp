@@ -62,11 +62,13 @@ Goal goal_to_resume(const Arguments& arguments, Scene& scene) {
   const double end = scene.state.time, sign = sign_of_time(scene.settings);
   if (arguments.has("--steps") || sign * until_from(arguments, scene) >= sign * end)
     return goal_from(arguments, scene);
+  const char* flag = arguments.has("--for") ? "--for" : "--until";
+  const Settings& settings = scene.settings;
   throw InputError(fmt::format(
-      "--until must be at {} {}, where the trajectory ends; to turn back, give it as "
-      "SOURCE with a new --output",
-      sign > 0 ? "least" : "most",
-      scene.settings.box > 0 ? age_text(scene.settings.cosmology, end) : fmt::format("{}", end)));
+      "the trajectory has passed {} {}, and ends at t = {}{}; to turn back, give it as SOURCE with "
+      "a new --output",
+      flag, *arguments.text(flag), time_text(end, settings, 10),
+      settings.box > 0 ? ", " + redshift_text(settings, end) : ""));
 }
 
 }  // namespace

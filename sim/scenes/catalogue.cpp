@@ -61,10 +61,10 @@ void set_parameter(Scene& scene, const std::string& key, const std::string& text
     }
     names.emplace_back(parameter.name);
   }
-  throw InputError(names.empty()
-                       ? fmt::format("--set {}: {} has no parameters", key, scene.name)
-                       : fmt::format("--set: {} has no parameter '{}'; did you mean '{}'?",
-                                     scene.name, key, nearest_word(key, names)));
+  throw InputError(
+      names.empty() ? fmt::format("--set {}: {} has no parameters", key, scene.name)
+                    : fmt::format("--set: {} has no parameter '{}'; did you mean '{}'? It has {}",
+                                  scene.name, key, nearest_word(key, names), listed(names, "and")));
 }
 
 void check_top_level(const Entry& file) {

@@ -376,7 +376,8 @@ def test_a_spectrum_is_read_by_its_titles(orrery):
     [
         (["--cosmology", "omega_m=0.1,omega_lambda=2"], "no big bang"),
         (["--cosmology", "omega=0.3"], "omega_m"),
-        (["--cosmology", "omega_m=0.03"], "omega_b"),
+        (["--cosmology", "omega_m=0.03"], "omega_b is a part of omega_m, so its 0.0482"),
+        (["--set", "z=99"], "redshift"),
         (["--cosmology", "w0=0"], "w0 + wa"),
         (["--with", "relativity"], "box"),
         (["--integrator", "rk4"], "give --integrator leapfrog"),

@@ -131,7 +131,7 @@ def test_velocities_are_those_of_ias15(table):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("kepler --transits --apsides --until 1", "say what to observe"),
+        ("kepler --transits --apsides --until 1", "say what to observe with only one flag"),
         ("kepler --transits", "say how far to look"),
         ("--transits --until 1", "--transits needs a SOURCE"),
         ("kepler --transits --at 1", "--at is for --sky, --states, --velocities, --power"),

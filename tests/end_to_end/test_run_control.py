@@ -161,3 +161,4 @@ def test_a_refused_resume_does_not_say_that_it_goes_backward(orrery):
     orrery("run", "solar-system", "--until", 2, "--output", "a.h5")
     refusal = orrery("run", "--resume", "a.h5", "--until", 1, status=2).stderr
     assert "to turn back" in refusal and "goes backward" not in refusal
+    assert "passed --for -1," in orrery("run", "--resume", "a.h5", "--for", -1, status=2).stderr

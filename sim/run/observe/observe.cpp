@@ -222,7 +222,9 @@ std::string flags_of_questions(const std::function<bool(const Question&)>& wante
 
 const Question& checked_question(const Arguments& arguments) {
   const auto asked = [&](const Question& one) { return arguments.has(one.option.name); };
-  if (std::ranges::count_if(questions(), asked) != 1) {
+  if (std::ranges::count_if(questions(), asked) > 1)
+    throw InputError("say what to observe with only one flag: " + flags_of_questions(asked));
+  if (std::ranges::none_of(questions(), asked)) {
     throw InputError("say what to observe: " +
                      flags_of_questions([](const Question&) { return true; }));
   }

@@ -176,7 +176,15 @@ std::vector<double> listed_times(const std::string& list, const Scene& scene) {
     return times_in_file(list, read);
   }
   std::vector<double> times;
-  for (const std::string& item : split_list(list)) times.push_back(read("--at", trimmed(item)));
+  const std::vector<std::string> items = split_list(list);
+  const bool of_epochs = scene.settings.box > 0 && std::ranges::any_of(items, names_epoch);
+  for (const std::string& item : items) {
+    if (of_epochs && is_bare_number(trimmed(item))) {
+      throw InputError(
+          fmt::format("--at {} mixes epochs with a bare number; give each its z= or a=", list));
+    }
+    times.push_back(read("--at", trimmed(item)));
+  }
   return times;
 }
 

@@ -32,14 +32,31 @@ bool is_of_method(const std::string& key) {
   return group == SettingGroup::method || group == SettingGroup::execution;
 }
 
-bool leaves_frames_true(const Source& source, const TrajectoryReader& trajectory) {
-  if (!source.parameters.empty() || !source.additions.empty() || !source.date.empty()) return false;
-  const Settings last = trajectory.settings(trajectory.frames() - 1);
-  const Settings asked = overridden(last, source.settings);
-  return std::ranges::all_of(source.settings, [&](const auto& one) {
-    return is_of_method(one.first) ||
-           setting_text(asked, one.first) == setting_text(last, one.first);
-  });
+bool is_idle_on_trajectory(const std::string& key) { return key == "seed" || key == "columns"; }
+
+bool already_has(const Settings& settings, const Overrides& stated, const std::string& key) {
+  return setting_text(overridden(settings, stated), key) == setting_text(settings, key);
+}
+
+/// The flags that ask for something that the recorded run never was.
+std::vector<std::string> departures(const Source& source, const TrajectoryReader& trajectory) {
+  std::vector<std::string> flags;
+  if (!source.parameters.empty()) flags.emplace_back("--set");
+  if (!source.additions.empty()) flags.emplace_back("--add");
+  if (!source.date.empty()) flags.emplace_back("--date");
+  for (const auto& one : source.settings) {
+    const std::string& key = one.first;
+    if (is_of_method(key) || is_idle_on_trajectory(key)) continue;
+    std::vector<std::size_t> frames{trajectory.frames() - 1, 0};
+    for (const SettingChange& change : trajectory.summary().changes) {
+      if (change.key == key) frames.push_back(change.frame);
+    }
+    const auto had = [&](std::size_t frame) {
+      return already_has(trajectory.settings(frame), source.settings, key);
+    };
+    if (std::ranges::none_of(frames, had)) flags.push_back(flag_of(key));
+  }
+  return flags;
 }
 
 }  // namespace
@@ -59,6 +76,7 @@ class Timeline::Leg {
   State at(double time, const StopFlag& stop) {
     if (timeline_.trajectory_) {
       refuse_edited(time);
+      require_repeated_settings(time);
       follow_changes(time, stop);
     }
     return reach(time, stop);
@@ -83,6 +101,17 @@ class Timeline::Leg {
           "next frame, at t = {}",
           timeline_.source_.name, time_text(edit.time, scene_.settings, 6),
           time_text(timeline_.frame_times_.at(frame_ + 1), scene_.settings, 6)));
+    }
+  }
+
+  void require_repeated_settings(double time) const {
+    for (const auto& [key, value] : timeline_.repeated_) {
+      const Settings then = timeline_.trajectory_->settings_before(frame_, time);
+      if (already_has(then, timeline_.repeated_, key)) continue;
+      throw InputError(
+          fmt::format("{} has {} {} at t = {}, and not {}; leave that out to see the recorded run",
+                      timeline_.source_.name, flag_of(key), setting_text(then, key),
+                      time_text(time, then, 6), value));
     }
   }
 
@@ -149,7 +178,16 @@ class Timeline::Leg {
     }
     if ((end_ - start_) * sign_of_time(scene_.settings) < 0)
       apply_settings(scene_, {{"direction", end_ < start_ ? "backward" : "forward"}});
-    if (scene_.settings.box > 0 && end_ < start_) print_note(warning_of_box_going_back);
+    if (scene_.settings.box > 0 && end_ < start_) {
+      // The user asked for a moment of the run, which going back would miss by far.
+      if (!timeline_.departures_.empty()) {
+        throw InputError(fmt::format(
+            "a box cannot be run back from its last frame; leave out {} to see the recorded run, "
+            "or convert an earlier moment to a snapshot and go on from that",
+            timeline_.departures_));
+      }
+      print_note(warning_of_box_going_back);
+    }
     if (trajectory) {
       const Settings recorded = scene_.settings;
       scene_.settings =
@@ -179,15 +217,24 @@ Timeline::Timeline(Source source, const StopFlag& stop) : source_(std::move(sour
   source_.horizon = {Horizon::Kind::unknown};
   if (!is_scene(source_.name) && is_trajectory(source_.name)) {
     auto recorded = std::make_unique<TrajectoryReader>(source_.name);
-    if (leaves_frames_true(source_, *recorded)) {
-      // The rest only repeats what the last frame has, and earlier ones may have had otherwise.
-      std::erase_if(source_.settings, [](const auto& one) { return !is_of_method(one.first); });
+    const std::vector<std::string> flags = departures(source_, *recorded);
+    if (flags.empty()) {
+      for (const auto& [key, value] : std::exchange(source_.settings, {})) {
+        if (is_idle_on_trajectory(key)) {
+          print_note(flag_of(key) + " has no effect on a trajectory.");
+        } else {
+          (is_of_method(key) ? source_.settings : repeated_).emplace(key, value);
+        }
+      }
       trajectory_ = std::move(recorded);
       frame_times_ = trajectory_->times();
       scene_ = trajectory_->scene(0);
       return;
     }
-    print_note("These options change what is simulated, so a new run starts from the last frame.");
+    departures_ = listed({flags.begin(), flags.end()}, "and");
+    print_note(fmt::format(
+        "With {}, this is not the recorded run, so a new one starts from the last frame.",
+        departures_));
   }
   scene_ = load_and_report(source_, stop);
   scene_.notes.clear();

@@ -54,6 +54,8 @@ class Timeline {
 
   Source source_;
   std::unique_ptr<TrajectoryReader> trajectory_;
+  Overrides repeated_;      ///< Stated settings that the trajectory had at some time.
+  std::string departures_;  ///< The flags that set a trajectory's frames aside, in words.
   std::vector<double> frame_times_;
   Scene scene_;
   mutable bool was_stopped_ = false;

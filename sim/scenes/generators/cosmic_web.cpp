@@ -20,8 +20,10 @@ LinearPower power_for(Scene& scene, int side) {
   Settings& settings = scene.settings;
   Cosmology& cosmology = settings.cosmology;
   if (settings.spectrum.empty()) {
-    if (cosmology.omega_b >= cosmology.omega_m)
-      throw InputError("omega_b is a part of omega_m, and must be less");
+    if (cosmology.omega_b >= cosmology.omega_m) {
+      throw InputError(fmt::format("omega_b is a part of omega_m, so its {} must be less than {}",
+                                   cosmology.omega_b, cosmology.omega_m));
+    }
     return LinearPower(cosmology);
   }
   const double fundamental = 2 * std::numbers::pi / settings.box;

@@ -207,10 +207,6 @@ bool names_epoch(std::string_view text) {
   return bare.starts_with("z=") || bare.starts_with("a=");
 }
 
-bool is_bare_number(std::string_view text) {
-  return text.find_first_not_of("+-.0123456789eE") == std::string_view::npos;
-}
-
 double parse_span(std::string_view name, std::string_view text, const Settings& settings,
                   Range range) {
   if (settings.box == 0 || is_bare_number(text) || text.ends_with("/h"))

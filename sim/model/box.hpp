@@ -91,9 +91,6 @@ std::string epoch_text(const Settings& settings, double time);
 /// Whether a time is given as z=1 or a=0.5.
 bool names_epoch(std::string_view text);
 
-/// Whether a time has no unit, and so is on the run's own clock.
-bool is_bare_number(std::string_view text);
-
 /// A length of time. In a box, one with a unit is true time, and not over h.
 double parse_span(std::string_view name, std::string_view text, const Settings& settings,
                   Range range = {});

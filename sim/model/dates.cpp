@@ -258,11 +258,14 @@ double parse_time(std::string_view name, std::string_view text, Units units,
   return require_in_range(name, days / days_in_unit(units), {});
 }
 
+bool is_bare_number(std::string_view text) {
+  return text.find_first_not_of("+-.0123456789eE") == std::string_view::npos;
+}
+
 double parse_moment(std::string_view name, std::string_view text, Units units,
                     const std::optional<Calendar>& calendar) {
   const double time = parse_time(name, text, units, calendar);
-  const bool bare = text.find_first_not_of("+-.0123456789eE") == std::string_view::npos;
-  if (!bare || looks_like_date(text)) return time;
+  if (!is_bare_number(text) || looks_like_date(text)) return time;
   if (calendar && is_julian_date(calendar->epoch) && !is_julian_date(time)) {
     // Times of pericentre and transit are also given out on the run's clock, so only those that
     // would be a modified Julian date within 50 years of the scene's, or a year within 250, are in

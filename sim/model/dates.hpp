@@ -57,6 +57,9 @@ std::optional<double> utc_of(double julian_date);
 /// Whether the text is "today" or "now".
 bool means_now(std::string_view text);
 
+/// Whether a time is written without a unit.
+bool is_bare_number(std::string_view text);
+
 /// The run's time at a date, or now by this machine's clock. Throws as above.
 double parse_date(std::string_view name, std::string_view text, const Calendar& calendar);
 

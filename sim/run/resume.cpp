@@ -62,7 +62,7 @@ Goal goal_to_resume(const Arguments& arguments, Scene& scene) {
   const double end = scene.state.time, sign = sign_of_time(scene.settings);
   if (arguments.has("--steps") || sign * until_from(arguments, scene) >= sign * end)
     return goal_from(arguments, scene);
-  const char* flag = arguments.has("--for") ? "--for" : "--until";
+  const char* flag = flag_of_end(arguments);
   const Settings& settings = scene.settings;
   throw InputError(fmt::format(
       "the trajectory has passed {} {}, and ends at t = {}{}; to turn back, give it as SOURCE with "

@@ -242,6 +242,10 @@ void check_goal(const Arguments& arguments) {
   }
 }
 
+const char* flag_of_end(const Arguments& arguments) {
+  return arguments.has("--for") ? "--for" : "--until";
+}
+
 double until_from(const Arguments& arguments, const Scene& scene) {
   return horizon_from(arguments).end(scene);
 }
@@ -249,7 +253,7 @@ double until_from(const Arguments& arguments, const Scene& scene) {
 void head_for(double until, const Arguments& arguments, Scene& scene) {
   if (until == scene.state.time) return;
   const bool earlier = until < scene.state.time;
-  const char* flag = arguments.has("--for") ? "--for" : "--until";
+  const char* flag = flag_of_end(arguments);
   const std::string direction = earlier ? "backward" : "forward";
   if (arguments.text("--direction").value_or(direction) != direction) {
     throw InputError(fmt::format("{} {} lies {} the start, t = {}, but --direction is {}", flag,

@@ -48,6 +48,9 @@ Option force_option();
 /// Refuses what is wrong with --steps or --until whatever the bodies are, before they are loaded.
 void check_goal(const Arguments& arguments);
 
+/// Which of --until and --for gives the end.
+const char* flag_of_end(const Arguments& arguments);
+
 /// The end that --until or --for gives, in the scene's units.
 double until_from(const Arguments& arguments, const Scene& scene);
 
